@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_ACCOUNT_H
+#define ROCE_ACCOUNT_H
+
+#include "base.h"
+
+/*
+ * A charge is what packets occupy: their frame bytes in the low half, and their
+ * true size in memory, in units of 64 bytes, in the high half. One atomic
+ * operation keeps both. The bounds in account.c stop either from overflowing.
+ */
+#define ROCE_MEMORY_SHIFT	6
+
+static inline u64 roce_charge(u32 bytes, u32 truesize)
+{
+	return (u64)(truesize >> ROCE_MEMORY_SHIFT) << 32 | bytes;
+}
+
+static inline u32 roce_charge_bytes(u64 charge)
+{
+	return (u32)charge;
+}
+
+static inline u32 roce_charge_memory(u64 charge)
+{
+	return charge >> 32;
+}
+
+/*
+ * The memory that a threshold of @bytes may pin. Frames of 1 kB take two to four
+ * times their length; the constant lets a small threshold fill with tiny ones.
+ */
+static inline u32 roce_memory_for(u32 bytes)
+{
+	return (4ULL * bytes + SZ_4M) >> ROCE_MEMORY_SHIFT;
+}
+
+struct roce_bound {
+	u32 bytes;
+	u32 memory;
+};
+
+/* What one ingress port has waiting at one priority, in all egress queues. */
+struct roce_account {
+	atomic64_t level;
+	struct roce_bound xoff;
+	bool lossless;
+	bool pausing;
+
+	/* The rest is used only under the ledger's lock. */
+	struct roce_bound xon;
+	struct roce_bound full;
+	u32 headroom_peak_bytes;
+	u64 headroom_drops;
+	u64 xoff_events;
+};
+
+struct roce_ledger {
+	struct roce_account accounts[ROCE_QUEUES];
+	u8 pausing;		/* mask; the port reads it without the lock */
+	spinlock_t lock;	/* see port.h */
+};
+
+enum roce_admission {
+	ROCE_ADMITTED,
+	ROCE_NO_HEADROOM,
+	ROCE_NO_MEMORY,
+};
+
+void roce_ledger_init(struct roce_ledger *ledger);
+void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio, bool lossless, u32 xon_bytes,
+		     u32 xoff_bytes, u32 headroom_bytes);
+bool roce_ledger_is_empty(const struct roce_ledger *ledger);
+enum roce_admission roce_ledger_overdrawn(struct roce_ledger *ledger, unsigned int prio,
+					  u64 charge, bool *changed);
+bool roce_ledger_settle(struct roce_ledger *ledger, unsigned int prio);
+
+/* Add @charge. If this returns false, roce_ledger_overdrawn() must decide on it. */
+static inline bool roce_account_charge(struct roce_account *account, u64 charge)
+{
+	u64 level = atomic64_add_return(charge, &account->level);
+
+	return roce_charge_bytes(level) < READ_ONCE(account->xoff.bytes) &&
+	       roce_charge_memory(level) < READ_ONCE(account->xoff.memory);
+}
+
+/* Take @charge off. If this returns true, roce_ledger_settle() must follow. */
+static inline bool roce_account_uncharge(struct roce_account *account, u64 charge)
+{
+	/* Fully ordered before the read of ->pausing; pairs with start_pause(). */
+	u64 level = atomic64_sub_return(charge, &account->level);
+
+	return unlikely(READ_ONCE(account->pausing)) &&
+	       roce_charge_bytes(level) <= READ_ONCE(account->xon.bytes);
+}
+
+#endif /* ROCE_ACCOUNT_H */

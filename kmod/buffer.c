@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The switch's buffer: who is charged for a packet, and whether it fits.
+ *
+ * A packet that its ingress port can pause is protected: only that port's
+ * headroom can drop it. Any other packet is subject to the egress queue's limit
+ * and to WRED.
+ *
+ * A queued packet points at the ingress that it is charged to, without a
+ * reference: the charge itself keeps the ingress alive. One whose port has gone
+ * stays in its slot until a later port's creation or removal finds it empty.
+ */
+
+#include <linux/rtnetlink.h>
+
+#include "buffer.h"
+#include "ecn.h"
+
+struct roce_ingress __rcu *roce_slots[ROCE_SLOTS] __read_mostly;
+
+/* Slots are used in turn, so that a stamp in flight rarely meets a new owner. */
+static unsigned int free_slot(void)
+{
+	static unsigned int slot;
+	unsigned int i;
+
+	for (i = 1; i < ROCE_SLOTS; i++) {
+		slot = slot % (ROCE_SLOTS - 1) + 1;
+		if (!rcu_access_pointer(roce_slots[slot]))
+			return slot;
+	}
+	return 0;
+}
+
+int roce_ingress_create(struct roce_port *port)
+{
+	struct roce_ingress *ingress;
+	unsigned int slot;
+
+	slot = free_slot();
+	if (!slot) {
+		roce_ingress_reap();
+		slot = free_slot();
+	}
+	if (!slot)
+		return -ENOSPC;
+
+	ingress = kzalloc(sizeof(*ingress), GFP_KERNEL);
+	if (!ingress)
+		return -ENOMEM;
+
+	roce_ledger_init(&ingress->ledger);
+	ingress->net = port->net;
+	ingress->txq = port->sch->dev_queue;
+	rcu_assign_pointer(roce_slots[slot], ingress);
+
+	port->ingress = ingress;
+	port->stamp = slot << ROCE_SLOT_SHIFT;
+	return 0;
+}
+
+/* Take no new charges. A grace period must pass before RTNL is released. */
+void roce_ingress_detach(struct roce_ingress *ingress)
+{
+	WRITE_ONCE(ingress->net, NULL);
+	WRITE_ONCE(ingress->txq, NULL);
+}
+
+void roce_ingress_reap(void)
+{
+	unsigned int slot;
+
+	for (slot = 1; slot < ROCE_SLOTS; slot++) {
+		struct roce_ingress *ingress = rtnl_dereference(roce_slots[slot]);
+
+		if (!ingress || ingress->net || !roce_ledger_is_empty(&ingress->ledger))
+			continue;
+		RCU_INIT_POINTER(roce_slots[slot], NULL);
+		/* Whoever took off the last charge may not have returned yet. */
+		kfree_rcu(ingress, rcu);
+	}
+}
+
+/* The ingress port's own dequeue sends the pause or the resume. */
+static void wake(const struct roce_ingress *ingress)
+{
+	struct netdev_queue *txq = READ_ONCE(ingress->txq);
+
+	if (txq)
+		netif_schedule_queue(txq);
+}
+
+void roce_ingress_settle(struct roce_ingress *ingress, unsigned int prio)
+{
+	if (roce_ledger_settle(&ingress->ledger, prio))
+		wake(ingress);
+}
+
+unsigned int roce_buffer_overdrawn(struct roce_ingress *ingress, unsigned int prio, u64 charge)
+{
+	static const u8 reasons[] = {
+		[ROCE_NO_HEADROOM] = ROCE_A_QSTAT_DROPS_HEADROOM,
+		[ROCE_NO_MEMORY] = ROCE_A_QSTAT_DROPS_MEMORY,
+	};
+	enum roce_admission verdict;
+	bool changed;
+
+	verdict = roce_ledger_overdrawn(&ingress->ledger, prio, charge, &changed);
+	if (changed)
+		wake(ingress);
+	return reasons[verdict];
+}
+
+/* CNPs are meant to travel in a queue that is never paused. */
+static bool is_cnp(const struct sk_buff *skb)
+{
+	struct roce_packet pkt;
+
+	roce_inspect_out(skb, &pkt);
+	return pkt.op == ROCE_OP_CNP;
+}
+
+/* Admission of a packet that is not protected at both of its ports. */
+unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *skb,
+				 unsigned int prio)
+{
+	const struct roce_skb_cb *cb = roce_skb_cb(skb);
+	struct roce_queue *queue = &port->queues[prio];
+
+	if (!queue->lossless && cb->roce && !is_cnp(skb))
+		queue->count[ROCE_A_QSTAT_ROCE_LOSSY_PACKETS]++;
+
+	if (cb->ingress && READ_ONCE(cb->ingress->ledger.accounts[prio].lossless))
+		return 0;
+
+	if (queue->lossless && !port->host)
+		queue->count[ROCE_A_QSTAT_UNPROTECTED_PACKETS]++;
+
+	if (queue->bytes + roce_charge_bytes(cb->charge) > queue->limit_bytes)
+		return ROCE_A_QSTAT_DROPS_LIMIT;
+	if (queue->memory + roce_charge_memory(cb->charge) > queue->limit_memory)
+		return ROCE_A_QSTAT_DROPS_MEMORY;
+	if (!queue->lossless && roce_wred_applies(&queue->wred, queue->bytes) &&
+	    roce_ecn_drops(port, queue, skb))
+		return ROCE_A_QSTAT_DROPS_WRED;
+	return 0;
+}
+
+/* Drop all that is in the queues' FIFOs, which releases the ports that sent it. */
+void roce_buffer_purge(struct roce_port *port)
+{
+	unsigned int prio;
+
+	for (prio = 0; prio < ROCE_QUEUES; prio++) {
+		struct roce_fifo *fifo = &port->queues[prio].fifo;
+
+		while (fifo->head) {
+			struct sk_buff *skb = roce_fifo_pop(fifo);
+
+			roce_buffer_release(port, skb, prio);
+			roce_count_drop(port, prio, ROCE_A_QSTAT_DROPS_FLUSH);
+			rtnl_kfree_skbs(skb, skb);
+		}
+	}
+	port->sched.backlogged = 0;
+}

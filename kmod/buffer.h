@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_BUFFER_H
+#define ROCE_BUFFER_H
+
+#include <linux/if_vlan.h>
+
+#include "account.h"
+#include "port.h"
+
+/* Slot 0 stands for "no port". */
+#define ROCE_SLOTS	BIT(16 - ROCE_SLOT_SHIFT)
+
+/* The part of a port that others charge. It outlives the port while they do. */
+struct roce_ingress {
+	struct roce_ledger ledger;
+	const struct net *net;		/* NULL once the port is gone */
+	struct netdev_queue *txq;	/* likewise */
+	struct rcu_head rcu;
+};
+
+extern struct roce_ingress __rcu *roce_slots[ROCE_SLOTS];
+
+int roce_ingress_create(struct roce_port *port);
+void roce_ingress_detach(struct roce_ingress *ingress);
+void roce_ingress_reap(void);
+void roce_ingress_settle(struct roce_ingress *ingress, unsigned int prio);
+
+unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *skb,
+				 unsigned int prio);
+unsigned int roce_buffer_overdrawn(struct roce_ingress *ingress, unsigned int prio, u64 charge);
+void roce_buffer_purge(struct roce_port *port);
+
+/* The port of this switch at which a packet came in, or NULL. */
+static inline struct roce_ingress *roce_ingress_of(const struct roce_port *port,
+						   const struct sk_buff *skb)
+{
+	struct roce_ingress *ingress;
+
+	ingress = rcu_dereference_bh(roce_slots[skb->tc_index >> ROCE_SLOT_SHIFT]);
+	return ingress && READ_ONCE(ingress->net) == port->net ? ingress : NULL;
+}
+
+static inline u32 roce_frame_bytes(const struct sk_buff *skb)
+{
+	return skb->len + (skb_vlan_tag_present(skb) ? VLAN_HLEN : 0);
+}
+
+/**
+ * roce_buffer_admit - make room for a packet, which the caller then queues
+ * @port: the egress port
+ * @skb: the packet
+ * @ingress: the port to charge, or NULL
+ * @class: the packet's priority and ROCE_CLASS_ROCE
+ *
+ * Return: 0, or the ROCE_A_QSTAT_DROPS_* that says why there is no room.
+ */
+static __always_inline unsigned int roce_buffer_admit(struct roce_port *port, struct sk_buff *skb,
+						      struct roce_ingress *ingress,
+						      unsigned int class)
+{
+	u64 charge = roce_charge(roce_frame_bytes(skb), skb->truesize);
+	unsigned int prio = class & ROCE_CLASS_PRIO, reason;
+	struct roce_queue *queue = &port->queues[prio];
+	struct roce_skb_cb *cb = roce_skb_cb(skb);
+
+	cb->ingress = ingress;
+	cb->charge = charge;
+	cb->roce = class & ROCE_CLASS_ROCE;
+
+	if (unlikely(!ingress || !READ_ONCE(ingress->ledger.accounts[prio].lossless) ||
+		     !queue->lossless)) {
+		reason = __roce_buffer_admit(port, skb, prio);
+		if (reason)
+			return reason;
+	}
+	if (ingress && unlikely(!roce_account_charge(&ingress->ledger.accounts[prio], charge))) {
+		reason = roce_buffer_overdrawn(ingress, prio, charge);
+		if (reason)
+			return reason;
+	}
+
+	queue->packets++;
+	queue->memory += roce_charge_memory(charge);
+	queue->bytes += roce_charge_bytes(charge);
+	if (unlikely(queue->bytes > queue->peak_bytes))
+		queue->peak_bytes = queue->bytes;
+	qdisc_qstats_backlog_inc(port->sch, skb);
+	port->sch->q.qlen++;
+	return 0;
+}
+
+/* Undo roce_buffer_admit(), for a packet that has been taken off its queue. */
+static __always_inline void roce_buffer_release(struct roce_port *port, const struct sk_buff *skb,
+						unsigned int prio)
+{
+	struct roce_ingress *ingress = roce_skb_cb(skb)->ingress;
+	struct roce_queue *queue = &port->queues[prio];
+	u64 charge = roce_skb_cb(skb)->charge;
+
+	queue->packets--;
+	queue->memory -= roce_charge_memory(charge);
+	queue->bytes -= roce_charge_bytes(charge);
+	qdisc_qstats_backlog_dec(port->sch, skb);
+	port->sch->q.qlen--;
+
+	if (ingress && roce_account_uncharge(&ingress->ledger.accounts[prio], charge))
+		roce_ingress_settle(ingress, prio);
+}
+
+static inline void roce_count_drop(struct roce_port *port, unsigned int prio, unsigned int reason)
+{
+	port->queues[prio].count[reason]++;
+	qdisc_qstats_drop(port->sch);
+}
+
+#endif /* ROCE_BUFFER_H */

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_COMPAT_H
+#define ROCE_COMPAT_H
+
+/* Every difference between kernels. Features are probed, here or in Kbuild. */
+
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "sch_roce needs Linux 6.1 or later"
+#endif
+
+#if !IS_ENABLED(CONFIG_NET_SCHED) || !IS_ENABLED(CONFIG_NETFILTER_INGRESS)
+#error "sch_roce needs a kernel with CONFIG_NET_SCHED and CONFIG_NETFILTER_INGRESS"
+#endif
+
+#include <linux/ethtool.h>
+#include <net/sch_generic.h>
+
+#if __has_include(<linux/unaligned.h>)
+#include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
+#endif
+
+#if __has_include(<net/gso.h>)
+#include <net/gso.h>
+#endif
+
+#if __has_include(<net/hotdata.h>)
+#include <net/hotdata.h>
+#define roce_max_backlog()	READ_ONCE(net_hotdata.max_backlog)
+#else
+#define roce_max_backlog()	READ_ONCE(netdev_max_backlog)
+#endif
+
+#ifndef HAVE_NETIF_GET_LINK_KSETTINGS
+#define netif_get_link_ksettings __ethtool_get_link_ksettings
+#endif
+
+/* Do for a frame that the port made what the core does before enqueue. */
+static inline void roce_init_pkt_len(struct sk_buff *skb)
+{
+	qdisc_skb_cb(skb)->pkt_len = skb->len;
+#ifdef HAVE_QDISC_PKT_SEGS
+	qdisc_skb_cb(skb)->pkt_segs = 1;
+#endif
+}
+
+#endif /* ROCE_COMPAT_H */

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The way of a packet through a port.
+ *
+ * One root qdisc is one port: an ingress hook on the way in, and eight queues
+ * on the way out. The switch ports of a network namespace form one switch, and
+ * the kernel bridges or routes between them as usual.
+ *
+ *   in:  obey a pause frame, or classify and stamp the packet with this port
+ *   out: admit it, charging the port of its stamp; queue it; pick a queue that
+ *        is not paused; mark; uncharge; shape to the line rate
+ *
+ * An ingress port whose charges reach xoff pauses its neighbour until they have
+ * drained to xon. A host port stands alone: it charges nobody, and it paces
+ * each queue pair by the congestion notifications that come back.
+ */
+
+#include <net/sock.h>
+
+#include "ecn.h"
+#include "host.h"
+#include "pause.h"
+
+unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct roce_port *port = priv;
+
+	/* A tagged one is for a port on the VLAN's own device. */
+	if (unlikely(skb->protocol == htons(ETH_P_PAUSE)) && !skb_vlan_tag_present(skb)) {
+		roce_pause_receive(port, skb);
+		consume_skb(skb);
+		return NF_STOLEN;
+	}
+	if (READ_ONCE(port->host))
+		return roce_host_receive(port, skb);
+
+	if (likely(!port->stacked) || !roce_ingress_of(port, skb))
+		skb->tc_index = port->stamp | roce_classify_in(&port->classifier, skb);
+
+	/* No wire carries a socket's send buffer; through a bridge, veth would. */
+	if (skb->destructor && !skb_sk_is_prefetched(skb))
+		skb_orphan(skb);
+	return NF_ACCEPT;
+}
+
+static noinline int drop(struct roce_port *port, struct sk_buff *skb, unsigned int class,
+			 unsigned int reason, struct sk_buff **to_free)
+{
+	roce_count_drop(port, class & ROCE_CLASS_PRIO, reason);
+	__qdisc_drop(skb, to_free);
+
+	/* Soft-RoCE recovers from a loss, but an error kills its queue pair. */
+	return class & ROCE_CLASS_ROCE ? NET_XMIT_SUCCESS | __NET_XMIT_STOLEN : NET_XMIT_DROP;
+}
+
+/* This is the first port that the packet meets. */
+static noinline int enqueue_unstamped(struct roce_port *port, struct sk_buff *skb,
+				      struct sk_buff **to_free)
+{
+	unsigned int class, reason;
+	struct roce_packet pkt;
+
+	roce_inspect_out(skb, &pkt);
+	if (port->host)
+		roce_host_stamp(port->host, skb, &pkt);
+	class = roce_classify(&port->classifier, &pkt);
+
+	reason = roce_buffer_admit(port, skb, NULL, class);
+	if (reason)
+		return drop(port, skb, class, reason, to_free);
+
+	if (!port->host || !roce_host_enqueue(port->host, skb, &pkt, class & ROCE_CLASS_PRIO))
+		roce_port_push(port, class & ROCE_CLASS_PRIO, skb);
+	return NET_XMIT_SUCCESS;
+}
+
+static noinline int drop_unsegmented(struct roce_port *port, struct sk_buff *skb,
+				     struct sk_buff **to_free)
+{
+	unsigned int class = skb->tc_index;
+	struct roce_packet pkt;
+
+	if (port->host || !roce_ingress_of(port, skb)) {
+		roce_inspect_out(skb, &pkt);
+		class = roce_classify(&port->classifier, &pkt);
+	}
+	return drop(port, skb, class, ROCE_A_QSTAT_DROPS_GSO, to_free);
+}
+
+static __always_inline int enqueue_frame(struct roce_port *port, struct sk_buff *skb,
+					 struct sk_buff **to_free)
+{
+	struct roce_ingress *ingress = roce_ingress_of(port, skb);
+	unsigned int class = skb->tc_index, reason;
+
+	if (unlikely(!ingress || port->host))
+		return enqueue_unstamped(port, skb, to_free);
+
+	reason = roce_buffer_admit(port, skb, ingress, class);
+	if (unlikely(reason))
+		return drop(port, skb, class, reason, to_free);
+
+	roce_port_push(port, class & ROCE_CLASS_PRIO, skb);
+	return NET_XMIT_SUCCESS;
+}
+
+/* A GSO packet is many frames, and a pause or a higher queue may come between them. */
+static noinline int enqueue_segments(struct roce_port *port, struct sk_buff *skb,
+				     struct sk_buff **to_free)
+{
+	struct sk_buff *segs, *seg, *next;
+	int ret = NET_XMIT_DROP;
+
+	segs = skb_gso_segment(skb, netif_skb_features(skb) & ~NETIF_F_GSO_MASK);
+	if (IS_ERR_OR_NULL(segs))
+		return drop_unsegmented(port, skb, to_free);
+
+	skb_list_walk_safe(segs, seg, next) {
+		skb_mark_not_on_list(seg);
+		roce_init_pkt_len(seg);
+		if (enqueue_frame(port, seg, to_free) != NET_XMIT_DROP)
+			ret = NET_XMIT_SUCCESS;
+	}
+	consume_skb(skb);
+	return ret;
+}
+
+int roce_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_free)
+{
+	if (unlikely(skb_is_gso(skb)))
+		return enqueue_segments(qdisc_priv(sch), skb, to_free);
+	return enqueue_frame(qdisc_priv(sch), skb, to_free);
+}
+
+/* Nothing can be sent now. One timer serves every deadline. */
+static noinline struct sk_buff *sleep_until(struct roce_port *port, u64 deadline)
+{
+	deadline = min(deadline, roce_pfc_deadline(&port->pfc, port->sched.backlogged));
+	if (port->host)
+		deadline = min(deadline, roce_host_deadline(port->host));
+	if (deadline != ROCE_NEVER)
+		qdisc_watchdog_schedule_ns(&port->timer, deadline);
+	return NULL;
+}
+
+static __always_inline struct sk_buff *take(struct roce_port *port, unsigned int prio, u64 now)
+{
+	struct roce_fifo *fifo = &port->queues[prio].fifo;
+	struct sk_buff *skb;
+
+	if (unlikely(port->host))
+		return roce_pacer_dequeue(port->host, prio, now);
+
+	skb = roce_fifo_pop(fifo);
+	if (!fifo->head)
+		port->sched.backlogged &= ~BIT(prio);
+	return skb;
+}
+
+static __always_inline struct sk_buff *send(struct roce_port *port, unsigned int ready, u64 now)
+{
+	unsigned int prio = roce_sched_pick(&port->sched, ready);
+	struct roce_queue *queue = &port->queues[prio];
+	struct sk_buff *skb = take(port, prio, now);
+	u32 bytes = roce_charge_bytes(roce_skb_cb(skb)->charge);
+
+	roce_sched_served(&port->sched, ready, prio, bytes);
+	roce_shaper_send(&port->shaper, bytes, now);
+	if (port->sched.backlogged)
+		roce_shaper_busy(&port->shaper);
+	else
+		roce_shaper_idle(&port->shaper);
+
+	queue->sent[roce_skb_cb(skb)->roce].packets++;
+	queue->sent[roce_skb_cb(skb)->roce].bytes += bytes;
+	bstats_update(&port->sch->bstats, skb);
+
+	roce_ecn_mark(port, queue, skb);
+	roce_buffer_release(port, skb, prio);
+	skb->tc_index = 0;
+	return skb;
+}
+
+static noinline struct sk_buff *dequeue_busy(struct roce_port *port)
+{
+	u64 now = ktime_get_ns();
+	struct sk_buff *pause;
+	unsigned int ready;
+
+	if (unlikely(roce_pause_active(port)) && roce_pause_dequeue(port, now, &pause))
+		return pause;
+	if (unlikely(port->host))
+		roce_host_run(port->host, now);
+
+	ready = roce_pfc_filter(&port->pfc, port->sched.backlogged, now);
+	if (unlikely(!ready)) {
+		roce_shaper_idle(&port->shaper);
+		return sleep_until(port, ROCE_NEVER);
+	}
+	if (now < port->shaper.free_ns) {
+		roce_shaper_busy(&port->shaper);
+		return sleep_until(port, port->shaper.free_ns);
+	}
+	if (!roce_backlog_claim(&port->backlog))
+		return NULL;
+	if (!roce_backlog_has_room(&port->backlog)) {
+		__netif_schedule(port->sch);
+		return NULL;
+	}
+	return send(port, ready, now);
+}
+
+/* The core asks until it gets NULL, so half of all calls find nothing to do. */
+struct sk_buff *roce_dequeue(struct Qdisc *sch)
+{
+	struct roce_port *port = qdisc_priv(sch);
+
+	if (port->sched.backlogged || roce_pause_active(port) ||
+	    (port->host && roce_host_deadline(port->host) != ROCE_NEVER))
+		return dequeue_busy(port);
+	return NULL;
+}

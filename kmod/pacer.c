@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The reaction point: a queue for each queue pair, paced at the rate that
+ * congestion control gives it.
+ *
+ * A flow with packets is in one of two places. If its next packet is due, it is
+ * on its priority's ready list, which is served round robin. If not, it is among
+ * the host's timers, where it delays nobody. What belongs to no flow waits in
+ * the priority's own FIFO.
+ *
+ * The packets still belong to their socket, so a slowed queue pair stops
+ * Soft-RoCE from making more, as a NIC would.
+ */
+
+#include "account.h"
+#include "host.h"
+
+/* The rate may rise during a long gap, so it is looked at again, but this often at most. */
+#define GAP_CHECKS	8
+
+static u64 gap_ns(struct roce_flow_tx *tx)
+{
+	if (!tx->cc.bps)
+		return 0;
+	if (tx->rate.bps != tx->cc.bps)
+		roce_rate_set(&tx->rate, tx->cc.bps);
+	return roce_rate_time(&tx->rate, tx->last_bytes);
+}
+
+/* Put a flow that has packets where it belongs. */
+void roce_pacer_schedule(struct roce_host *host, struct roce_flow *flow, u64 now)
+{
+	struct roce_flow_tx *tx = &flow->tx;
+
+	if (tx->cc.bps) {
+		u64 change_ns = host->cc.ops->advance(&host->cc, &tx->cc, now);
+		u64 gap = gap_ns(tx), due_ns = tx->start_ns + gap;
+
+		if (gap && due_ns > now) {
+			roce_host_set_timer(host, flow,
+					    min(due_ns, max(change_ns, now + gap / GAP_CHECKS)));
+			return;
+		}
+	}
+	list_add_tail(&tx->ready, &host->pacer.ready[tx->prio]);
+	host->port->sched.backlogged |= BIT(tx->prio);
+}
+
+/* Return false to leave the packet to the priority's own FIFO. */
+bool roce_pacer_enqueue(struct roce_host *host, struct roce_flow *flow, struct sk_buff *skb,
+			enum roce_op op, unsigned int prio)
+{
+	struct roce_flow_tx *tx = &flow->tx;
+	bool idle = !tx->fifo.head;
+
+	if (idle)
+		tx->prio = prio;
+	/* An ACK that overtook READ data would tell the requester that the data was lost. */
+	if (tx->prio != prio || (op == ROCE_OP_ACK && !tx->last_reply))
+		return false;
+
+	if (op == ROCE_OP_REPLY || op == ROCE_OP_REPLY_REST)
+		tx->last_reply = skb;
+	roce_fifo_push(&tx->fifo, skb);
+	tx->backlog_bytes += roce_charge_bytes(roce_skb_cb(skb)->charge);
+
+	/* The dequeue that follows reads the clock, and sorts a slowed flow out. */
+	if (idle && tx->cc.bps)
+		roce_host_set_timer(host, flow, 0);
+	else if (idle)
+		roce_pacer_schedule(host, flow, 0);
+	return true;
+}
+
+static struct sk_buff *take_from_flow(struct roce_host *host, struct roce_flow *flow, u64 now)
+{
+	struct roce_flow_tx *tx = &flow->tx;
+	struct sk_buff *skb = roce_fifo_pop(&tx->fifo);
+	u32 bytes = roce_charge_bytes(roce_skb_cb(skb)->charge);
+	u64 gap = gap_ns(tx);
+
+	if (skb == tx->last_reply)
+		tx->last_reply = NULL;
+	tx->backlog_bytes -= bytes;
+	tx->bytes += bytes;
+	tx->packets++;
+	flow->used = jiffies;
+
+	/* Time lost to other flows or to a late timer is made up, if it is less than one gap. */
+	tx->start_ns = tx->start_ns + 2 * gap > now ? min(tx->start_ns + gap, now) : now;
+	tx->last_bytes = roce_wire_bytes(bytes);
+	if (tx->cc.bps)
+		host->cc.ops->sent(&host->cc, &tx->cc, bytes);
+
+	list_del(&tx->ready);
+	if (tx->fifo.head)
+		roce_pacer_schedule(host, flow, now);
+	return skb;
+}
+
+/*
+ * RoCE in the FIFO goes first: it is ACKs and CNPs, or data from before its flow
+ * had an entry. Other traffic takes turns with the flows.
+ */
+static bool is_fifo_next(struct roce_host *host, const struct roce_fifo *fifo, unsigned int prio)
+{
+	if (!fifo->head)
+		return false;
+	if (list_empty(&host->pacer.ready[prio]) || roce_skb_cb(fifo->head)->roce)
+		return true;
+
+	host->pacer.fifo_turn ^= BIT(prio);
+	return host->pacer.fifo_turn & BIT(prio);
+}
+
+struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u64 now)
+{
+	struct roce_fifo *fifo = &host->port->queues[prio].fifo;
+	struct list_head *ready = &host->pacer.ready[prio];
+	struct sk_buff *skb;
+
+	if (is_fifo_next(host, fifo, prio))
+		skb = roce_fifo_pop(fifo);
+	else
+		skb = take_from_flow(host, list_first_entry(ready, struct roce_flow, tx.ready), now);
+
+	if (!fifo->head && list_empty(ready))
+		host->port->sched.backlogged &= ~BIT(prio);
+	return skb;
+}
+
+/* A CNP names our own queue pair. Its UDP port means nothing: a ConnectX sends 0. */
+static struct roce_flow *flow_of_cnp(struct roce_host *host, const struct roce_packet *cnp)
+{
+	struct roce_flow_key key;
+	struct roce_flow *flow;
+
+	roce_flow_key(&key, cnp, ROCE_RX);
+	flow = roce_flow_find(&host->table, &key);
+	if (flow && flow->pairing.peer)
+		return flow->pairing.peer;
+
+	key.direction = ROCE_TX;
+	key.service = ROCE_SERVICE_UD;
+	return roce_flow_find(&host->table, &key);
+}
+
+/* Return false if the CNP is for no flow that we know. */
+bool roce_pacer_notified(struct roce_host *host, const struct roce_packet *cnp)
+{
+	struct roce_flow *flow = flow_of_cnp(host, cnp);
+
+	if (!flow)
+		return false;
+
+	flow->cnps++;
+	host->cc.ops->notified(&host->cc, &flow->tx.cc, ktime_get_ns());
+	return true;
+}
+
+/* Hand all flows' packets to the priorities' own FIFOs. */
+void roce_pacer_unpace(struct roce_host *host)
+{
+	struct roce_flow *flow;
+	unsigned long index;
+	unsigned int prio;
+
+	xa_for_each(&host->table.sides[ROCE_TX].flows, index, flow)
+		while (flow->tx.fifo.head)
+			roce_port_push(host->port, flow->tx.prio, roce_fifo_pop(&flow->tx.fifo));
+
+	for (prio = 0; prio < ROCE_QUEUES; prio++)
+		INIT_LIST_HEAD(&host->pacer.ready[prio]);
+}

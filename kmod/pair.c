@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Learning from the wire which two flows are one RC connection.
+ *
+ * A packet names only the queue pair that it goes to, but a CNP must name the
+ * one that it came from. The two directions of a connection have the same
+ * addresses and UDP source port, and a response echoes a request's PSN. The
+ * port has only 14 bits of entropy, so the PSN always has to agree as well; if
+ * two flows fit, neither is paired until their PSNs have drifted apart.
+ */
+
+#include <linux/jhash.h>
+
+#include "host.h"
+
+#define PSN_MASK	GENMASK(23, 0)
+
+/* How far behind the newest request an answer may be. A READ uses up many PSNs. */
+#define WINDOW		BIT(12)
+#define READ_WINDOW	BIT(22)
+
+/* The work that one response may cause. Active flows are at the front. */
+#define MAX_PROBES	64
+
+static struct hlist_head *bucket(struct roce_host *host, const struct roce_flow *flow,
+				 enum roce_direction direction)
+{
+	u32 hash = jhash2(flow->key.remote.words, ARRAY_SIZE(flow->key.remote.words),
+			  host->pair.seed + (flow->pairing.sport << 1 | direction));
+
+	return &host->pair.waiting[hash % ROCE_PAIR_BUCKETS];
+}
+
+static bool has_requested(const struct roce_flow *flow, u32 psn)
+{
+	return ((flow->pairing.psn - psn) & PSN_MASK) < flow->pairing.span;
+}
+
+void roce_pair_forget(struct roce_flow *flow)
+{
+	if (flow->pairing.peer)
+		flow->pairing.peer->pairing.peer = NULL;
+	flow->pairing.peer = NULL;
+	hlist_del_init(&flow->pairing.waiting);
+}
+
+/* The queue pair's number now belongs to another connection. */
+static void restart(struct roce_flow *flow, u16 sport)
+{
+	roce_pair_forget(flow);
+	flow->pairing = (struct roce_flow_pairing){ .sport = sport };
+}
+
+static void observe_request(struct roce_host *host, struct roce_flow *flow,
+			    const struct roce_packet *pkt)
+{
+	struct roce_flow_pairing *pairing = &flow->pairing;
+	u32 window = pairing->reads ? READ_WINDOW : WINDOW;
+	u32 ahead = (pkt->psn - pairing->psn) & PSN_MASK;
+
+	if (!has_requested(flow, pkt->psn)) {
+		if (pairing->span && ahead > window)
+			restart(flow, pkt->sport);
+		pairing->span = pairing->span ? min(pairing->span + ahead, window) : 1;
+		pairing->psn = pkt->psn;
+	}
+	pairing->reads |= pkt->op == ROCE_OP_READ;
+
+	if (!pairing->peer) {
+		hlist_del_init(&pairing->waiting);
+		hlist_add_head(&pairing->waiting, bucket(host, flow, flow->key.direction));
+	}
+}
+
+static bool is_reverse(const struct roce_flow *a, const struct roce_flow *b)
+{
+	return a->pairing.sport == b->pairing.sport && a->key.direction != b->key.direction &&
+	       a->key.version == b->key.version &&
+	       !memcmp(&a->key.local, &b->key.local, sizeof(a->key.local)) &&
+	       !memcmp(&a->key.remote, &b->key.remote, sizeof(a->key.remote));
+}
+
+static void observe_response(struct roce_host *host, struct roce_flow *flow, u32 psn)
+{
+	unsigned int probes = 0, candidates = 0, matches = 0;
+	struct roce_flow *other, *match = NULL;
+
+	if (flow->pairing.peer && has_requested(flow->pairing.peer, psn))
+		return;
+
+	hlist_for_each_entry(other, bucket(host, flow, !flow->key.direction), pairing.waiting) {
+		if (++probes > MAX_PROBES)
+			break;
+		if (!is_reverse(flow, other))
+			continue;
+		candidates++;
+		if (has_requested(other, psn)) {
+			matches++;
+			match = other;
+		}
+	}
+
+	if (matches > 1)
+		host->port->count[ROCE_A_PSTAT_PAIR_AMBIGUOUS]++;
+	if (matches != 1)
+		return;
+	if (candidates > 1)
+		host->port->count[ROCE_A_PSTAT_PAIR_COLLISIONS]++;
+
+	roce_pair_forget(flow);
+	roce_pair_forget(match);
+	flow->pairing.peer = match;
+	match->pairing.peer = flow;
+}
+
+void roce_pair_observe(struct roce_host *host, struct roce_flow *flow,
+		       const struct roce_packet *pkt)
+{
+	if (flow->pairing.sport != pkt->sport)
+		restart(flow, pkt->sport);
+
+	if (pkt->op == ROCE_OP_REQUEST || pkt->op == ROCE_OP_READ)
+		observe_request(host, flow, pkt);
+	else if (pkt->op == ROCE_OP_ACK || pkt->op == ROCE_OP_REPLY)
+		observe_response(host, flow, pkt->psn);
+}

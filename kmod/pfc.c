@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Priority flow control: the frames, and the state at both ends of a link.
+ *
+ * Frames to send are not queued. The port compares what its accounts want now
+ * with what the neighbour was last told, so a resume can never overtake the
+ * pause that it ends. A pause asks for the longest time there is, and is
+ * repeated when half of that has passed.
+ */
+
+#include "pfc.h"
+
+#define PFC_OPCODE	0x0101
+#define QUANTUM_BYTES	64
+
+static const u8 pfc_address[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x01 };
+
+static u64 quanta_ns(const struct roce_pfc *pfc, u32 quanta)
+{
+	return roce_rate_time(&pfc->rate, quanta * QUANTUM_BYTES);
+}
+
+u64 roce_pauses_total_ns(const struct roce_pauses *pauses, u64 now)
+{
+	return pauses->past_ns + min(now, pauses->until_ns) - pauses->since_ns;
+}
+
+static void pause_for(struct roce_pauses *pauses, u64 duration_ns, u64 now)
+{
+	pauses->past_ns = roce_pauses_total_ns(pauses, now);
+	pauses->since_ns = now;
+	pauses->until_ns = now + duration_ns;
+}
+
+static void take_frame(const struct roce_pfc *pfc, struct roce_pauses *pauses, u8 *mask,
+		       unsigned int prio, u16 quanta, u64 now)
+{
+	pause_for(&pauses[prio], quanta_ns(pfc, quanta), now);
+	if (quanta) {
+		pauses[prio].xoffs++;
+		*mask |= BIT(prio);
+	} else {
+		pauses[prio].xons++;
+		*mask &= ~BIT(prio);
+	}
+}
+
+static void resume(struct roce_pfc *pfc, u8 mask, u64 now)
+{
+	roce_for_each_bit(prio, pfc->paused & mask)
+		pause_for(&pfc->rx[prio], 0, now);
+	pfc->paused &= ~mask;
+}
+
+/* Stop relying on the pauses that were sent. The next frames are due at once. */
+static void forget_sent(struct roce_pfc *pfc, u64 now)
+{
+	roce_for_each_bit(prio, pfc->told)
+		pause_for(&pfc->tx[prio], 0, now);
+}
+
+void roce_pfc_set(struct roce_pfc *pfc, u8 obeyed, u64 bps, u64 now)
+{
+	pfc->obeyed = obeyed;
+	resume(pfc, ~obeyed, now);
+	if (bps != pfc->rate.bps) {
+		roce_rate_set(&pfc->rate, bps);
+		forget_sent(pfc, now);
+	}
+}
+
+/* The neighbour may miss a short flap, so ->told stays and it still gets its resume. */
+void roce_pfc_link_down(struct roce_pfc *pfc, u64 now)
+{
+	resume(pfc, pfc->paused, now);
+	forget_sent(pfc, now);
+}
+
+/**
+ * roce_pfc_receive - obey a MAC control frame
+ * @pfc: the port's state
+ * @dst: the frame's destination address
+ * @data: what follows its Ethernet header
+ * @len: the length of @data
+ * @now: the time
+ *
+ * Return: false if it is not PFC or names no priority that has PFC.
+ */
+bool roce_pfc_receive(struct roce_pfc *pfc, const u8 *dst, const u8 *data, u32 len, u64 now)
+{
+	u8 named;
+
+	if (len < ROCE_PFC_LEN || get_unaligned_be16(data) != PFC_OPCODE ||
+	    memcmp(dst, pfc_address, ETH_ALEN))
+		return false;
+
+	named = data[3] & pfc->obeyed;
+	roce_for_each_bit(prio, named)
+		take_frame(pfc, pfc->rx, &pfc->paused, prio,
+			   get_unaligned_be16(data + 4 + 2 * prio), now);
+	return named;
+}
+
+void roce_pfc_expire(struct roce_pfc *pfc, u64 now)
+{
+	roce_for_each_bit(prio, pfc->paused)
+		if (pfc->rx[prio].until_ns <= now)
+			pfc->paused &= ~BIT(prio);
+}
+
+static u64 refresh_ns(const struct roce_pauses *sent)
+{
+	return sent->since_ns + (sent->until_ns - sent->since_ns) / 2;
+}
+
+/* A priority that needs a frame now, given the mask that should be paused; or -1. */
+int roce_pfc_owed(const struct roce_pfc *pfc, u8 wanted, u64 now)
+{
+	if (wanted != pfc->told)
+		return __ffs(wanted ^ pfc->told);
+
+	roce_for_each_bit(prio, pfc->told)
+		if (refresh_ns(&pfc->tx[prio]) <= now)
+			return prio;
+	return -1;
+}
+
+/* Write a pause or a resume, of ETH_ZLEN bytes, and take it as sent. */
+void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 *src, u8 *frame,
+		   u64 now)
+{
+	u16 quanta = xoff ? ROCE_PFC_MAX_QUANTA : 0;
+	u8 *data = frame + ETH_HLEN;
+
+	memset(frame, 0, ETH_ZLEN);
+	memcpy(frame, pfc_address, ETH_ALEN);
+	memcpy(frame + ETH_ALEN, src, ETH_ALEN);
+	put_unaligned_be16(ETH_P_PAUSE, frame + 2 * ETH_ALEN);
+	put_unaligned_be16(PFC_OPCODE, data);
+	put_unaligned_be16(BIT(prio), data + 2);
+	put_unaligned_be16(quanta, data + 4 + 2 * prio);
+
+	take_frame(pfc, pfc->tx, &pfc->told, prio, quanta, now);
+}
+
+/* The next refresh, or the end of a pause on one of the queues in @waiting. */
+u64 roce_pfc_deadline(const struct roce_pfc *pfc, u8 waiting)
+{
+	u64 deadline = ROCE_NEVER;
+
+	roce_for_each_bit(prio, pfc->told)
+		deadline = min(deadline, refresh_ns(&pfc->tx[prio]));
+	roce_for_each_bit(prio, pfc->paused & waiting)
+		deadline = min(deadline, pfc->rx[prio].until_ns);
+	return deadline;
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_PFC_H
+#define ROCE_PFC_H
+
+#include "rate.h"
+
+#define ROCE_PFC_MAX_QUANTA	0xffff
+
+/* The pauses of one priority in one direction. */
+struct roce_pauses {
+	u64 since_ns;		/* when the latest frame took effect */
+	u64 until_ns;		/* and when it runs out */
+	u64 past_ns;		/* time paused before it */
+	u64 xoffs;
+	u64 xons;
+};
+
+struct roce_pfc {
+	u8 paused;		/* mask: our queues; it may lag behind until_ns */
+	u8 told;		/* mask: the neighbour's, until we send the resume */
+	u8 obeyed;		/* mask: the priorities that have PFC */
+	struct roce_rate rate;
+	struct roce_pauses rx[ROCE_QUEUES];
+	struct roce_pauses tx[ROCE_QUEUES];
+};
+
+void roce_pfc_set(struct roce_pfc *pfc, u8 obeyed, u64 bps, u64 now);
+void roce_pfc_link_down(struct roce_pfc *pfc, u64 now);
+u64 roce_pauses_total_ns(const struct roce_pauses *pauses, u64 now);
+
+/* The length of a pause frame's meaningful part, after the Ethernet header. */
+#define ROCE_PFC_LEN		(4 + 2 * ROCE_QUEUES)
+
+bool roce_pfc_receive(struct roce_pfc *pfc, const u8 *dst, const u8 *data, u32 len, u64 now);
+void roce_pfc_expire(struct roce_pfc *pfc, u64 now);
+
+int roce_pfc_owed(const struct roce_pfc *pfc, u8 wanted, u64 now);
+void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 *src, u8 *frame,
+		   u64 now);
+u64 roce_pfc_deadline(const struct roce_pfc *pfc, u8 waiting);
+
+/* The queues of @backlogged that are not paused. */
+static inline unsigned int roce_pfc_filter(struct roce_pfc *pfc, unsigned int backlogged, u64 now)
+{
+	if (likely(!(backlogged & pfc->paused)))
+		return backlogged;
+
+	roce_pfc_expire(pfc, now);
+	return backlogged & ~pfc->paused;
+}
+
+#endif /* ROCE_PFC_H */

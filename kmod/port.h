@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_PORT_H
+#define ROCE_PORT_H
+
+#include <linux/netfilter.h>
+#include <linux/prandom.h>
+#include <net/pkt_sched.h>
+
+#include "backlog.h"
+#include "classify.h"
+#include "pfc.h"
+#include "queue.h"
+#include "sched.h"
+#include "shaper.h"
+
+/*
+ * Locks, outermost first:
+ *
+ * RTNL		Configuration: port->config, the table of slots, and the lifetime
+ *		of everything but flows.
+ * root lock	All that one port's data path touches: queues, scheduler, shaper,
+ *		pause state, counters, and a host's flows. Two are never held at
+ *		once: a port wakes another only by scheduling it.
+ * ledger lock	The start and end of one ingress port's pauses, and its headroom.
+ *		Any egress port may take it.
+ *
+ * RCU covers the ingress hook, a slot's lookup and the waking of another port.
+ */
+
+struct roce_host;
+struct roce_snapshot;
+
+struct roce_port {
+	/* Read for each packet. */
+	struct roce_ingress *ingress;
+	struct roce_host *host;		/* NULL on a switch port */
+	const struct net *net;		/* names the switch; holds no reference */
+	u16 stamp;			/* the slot, in its place in tc_index */
+	bool stacked;			/* packets reach it through another device */
+	struct roce_classifier classifier;
+
+	/* Written for each packet. */
+	struct roce_sched sched;
+	struct roce_shaper shaper;
+	struct roce_backlog backlog;
+	struct roce_pfc pfc;
+	struct roce_queue queues[ROCE_QUEUES];
+
+	struct Qdisc *sch;
+	struct qdisc_watchdog timer;
+	struct rnd_state random;
+	bool closing;			/* the link is going down: pause nobody */
+	u64 count[ROCE_A_PSTAT_MAX + 1];
+
+	/* Under RTNL. */
+	struct roce_config *config;
+	struct roce_snapshot *cleared;	/* the counters at the last "stats clear" */
+	u64 link_bps;			/* the last speed that the link reported */
+	struct nf_hook_ops hook;
+	bool hooked;
+};
+
+extern struct Qdisc_ops roce_qdisc_ops;
+extern const struct Qdisc_class_ops roce_class_ops;
+extern struct notifier_block roce_link_notifier;
+
+struct roce_port *roce_port_of(const struct net_device *dev);
+
+/* datapath.c */
+unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_hook_state *state);
+int roce_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_free);
+struct sk_buff *roce_dequeue(struct Qdisc *sch);
+
+/*
+ * The core resets a port that is not transmitting without taking its root lock.
+ * So code outside the qdisc takes that lock only if this holds, under RCU.
+ */
+static inline bool roce_port_is_live(const struct roce_port *port)
+{
+	return rcu_access_pointer(port->sch->dev_queue->qdisc) == port->sch;
+}
+
+/* Have dequeue run soon. It takes no lock. */
+static inline void roce_port_wake(struct roce_port *port)
+{
+	netif_schedule_queue(port->sch->dev_queue);
+}
+
+static inline void roce_port_push(struct roce_port *port, unsigned int prio, struct sk_buff *skb)
+{
+	roce_fifo_push(&port->queues[prio].fifo, skb);
+	port->sched.backlogged |= BIT(prio);
+}
+
+#endif /* ROCE_PORT_H */

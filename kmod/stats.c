@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counters, gathered from the parts that keep them. They never go back:
+ * clearing takes a snapshot, and a dump gives both the totals and what has
+ * happened since.
+ */
+
+#include "buffer.h"
+#include "host.h"
+#include "stats.h"
+
+#define QSTAT(name)	BIT_ULL(ROCE_A_QSTAT_##name)
+
+/* Which figures of a port or a queue are not plain counts. */
+struct kinds {
+	unsigned int max;
+	int pad, recent_nest, total_nest;
+	u64 levels;		/* what is there now; clearing leaves it */
+	u64 peaks;		/* these restart, and the snapshot keeps the highest before */
+};
+
+static const struct kinds port_kinds = {
+	.max = ROCE_A_PSTAT_MAX,
+	.pad = ROCE_A_PSTAT_PAD,
+	.recent_nest = ROCE_A_STATS_PORT,
+	.total_nest = ROCE_A_STATS_PORT_TOTAL,
+	.levels = BIT_ULL(ROCE_A_PSTAT_FLOW_ENTRIES),
+};
+
+static const struct kinds queue_kinds = {
+	.max = ROCE_A_QSTAT_MAX,
+	.pad = ROCE_A_QSTAT_PAD,
+	.recent_nest = ROCE_A_STATS_QUEUE,
+	.total_nest = ROCE_A_STATS_QUEUE_TOTAL,
+	.levels = QSTAT(BACKLOG_PACKETS) | QSTAT(BACKLOG_BYTES) | QSTAT(INGRESS_BACKLOG_BYTES),
+	.peaks = QSTAT(PEAK_BYTES) | QSTAT(HEADROOM_PEAK_BYTES),
+};
+
+static void gather_port(const struct roce_port *port, u64 *stat)
+{
+	memcpy(stat, port->count, sizeof(port->count));
+	if (port->host)
+		stat[ROCE_A_PSTAT_FLOW_ENTRIES] = port->host->table.sides[ROCE_TX].count +
+						  port->host->table.sides[ROCE_RX].count;
+}
+
+static void gather_egress(const struct roce_queue *queue, u64 *stat)
+{
+	memcpy(stat, queue->count, sizeof(queue->count));
+	stat[ROCE_A_QSTAT_ROCE_PACKETS] = queue->sent[true].packets;
+	stat[ROCE_A_QSTAT_ROCE_BYTES] = queue->sent[true].bytes;
+	stat[ROCE_A_QSTAT_OTHER_PACKETS] = queue->sent[false].packets;
+	stat[ROCE_A_QSTAT_OTHER_BYTES] = queue->sent[false].bytes;
+	stat[ROCE_A_QSTAT_TX_PACKETS] = queue->sent[true].packets + queue->sent[false].packets;
+	stat[ROCE_A_QSTAT_TX_BYTES] = queue->sent[true].bytes + queue->sent[false].bytes;
+	stat[ROCE_A_QSTAT_BACKLOG_PACKETS] = queue->packets;
+	stat[ROCE_A_QSTAT_BACKLOG_BYTES] = queue->bytes;
+	stat[ROCE_A_QSTAT_PEAK_BYTES] = queue->peak_bytes;
+	stat[ROCE_A_QSTAT_DROPS] =
+		stat[ROCE_A_QSTAT_DROPS_LIMIT] + stat[ROCE_A_QSTAT_DROPS_WRED] +
+		stat[ROCE_A_QSTAT_DROPS_HEADROOM] + stat[ROCE_A_QSTAT_DROPS_MEMORY] +
+		stat[ROCE_A_QSTAT_DROPS_GSO] + stat[ROCE_A_QSTAT_DROPS_FLUSH];
+}
+
+/* With the root lock and the ledger's lock held. */
+static void gather_queue(const struct roce_port *port, unsigned int prio, u64 *stat)
+{
+	const struct roce_account *account = &port->ingress->ledger.accounts[prio];
+	const struct roce_pauses *rx = &port->pfc.rx[prio], *tx = &port->pfc.tx[prio];
+	u64 now = ktime_get_ns();
+
+	gather_egress(&port->queues[prio], stat);
+
+	stat[ROCE_A_QSTAT_INGRESS_BACKLOG_BYTES] = roce_charge_bytes(atomic64_read(&account->level));
+	stat[ROCE_A_QSTAT_INGRESS_HEADROOM_DROPS] = account->headroom_drops;
+	stat[ROCE_A_QSTAT_HEADROOM_PEAK_BYTES] = account->headroom_peak_bytes;
+	stat[ROCE_A_QSTAT_XOFF_EVENTS] = account->xoff_events;
+
+	stat[ROCE_A_QSTAT_XOFF_SENT] = tx->xoffs;
+	stat[ROCE_A_QSTAT_XON_SENT] = tx->xons;
+	stat[ROCE_A_QSTAT_PAUSE_SENT_NS] = roce_pauses_total_ns(tx, now);
+	stat[ROCE_A_QSTAT_XOFF_RECEIVED] = rx->xoffs;
+	stat[ROCE_A_QSTAT_XON_RECEIVED] = rx->xons;
+	stat[ROCE_A_QSTAT_PAUSE_RECEIVED_NS] = roce_pauses_total_ns(rx, now);
+}
+
+static u64 total(const struct kinds *kinds, unsigned int attr, const u64 *stat, const u64 *cleared)
+{
+	return kinds->peaks & BIT_ULL(attr) ? max(stat[attr], cleared[attr]) : stat[attr];
+}
+
+static u64 recent(const struct kinds *kinds, unsigned int attr, const u64 *stat, const u64 *cleared)
+{
+	return stat[attr] - ((kinds->levels | kinds->peaks) & BIT_ULL(attr) ? 0 : cleared[attr]);
+}
+
+/* With the root lock held. */
+void roce_stats_clear(struct roce_port *port, const struct nlattr *note)
+{
+	struct roce_ledger *ledger = &port->ingress->ledger;
+	u64 stat[ROCE_A_QSTAT_MAX + 1];
+	unsigned int prio, attr;
+
+	nla_memcpy(port->cleared->note, note, ROCE_NOTE_LEN);
+	gather_port(port, port->cleared->port);
+
+	spin_lock(&ledger->lock);
+	for (prio = 0; prio < ROCE_QUEUES; prio++) {
+		u64 *cleared = port->cleared->queues[prio];
+
+		gather_queue(port, prio, stat);
+		for (attr = 0; attr <= ROCE_A_QSTAT_MAX; attr++)
+			cleared[attr] = total(&queue_kinds, attr, stat, cleared);
+
+		port->queues[prio].peak_bytes = port->queues[prio].bytes;
+		ledger->accounts[prio].headroom_peak_bytes = 0;
+	}
+	spin_unlock(&ledger->lock);
+}
+
+static int put_view(struct sk_buff *skb, int type, const struct kinds *kinds, const u64 *stat,
+		    const u64 *cleared)
+{
+	struct nlattr *nest = nla_nest_start(skb, type);
+	unsigned int attr;
+
+	if (!nest)
+		return -1;
+
+	for (attr = kinds->pad + 1; attr <= kinds->max; attr++) {
+		u64 value = type == kinds->total_nest ? total(kinds, attr, stat, cleared) :
+							recent(kinds, attr, stat, cleared);
+
+		if (nla_put_u64_64bit(skb, attr, value, kinds->pad))
+			return -1;
+	}
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_views(struct sk_buff *skb, const struct kinds *kinds, const u64 *stat,
+		     const u64 *cleared)
+{
+	return put_view(skb, kinds->recent_nest, kinds, stat, cleared) ?:
+	       put_view(skb, kinds->total_nest, kinds, stat, cleared);
+}
+
+static void read_queue(struct roce_port *port, unsigned int prio, u64 *stat)
+{
+	spin_lock_bh(qdisc_lock(port->sch));
+	spin_lock(&port->ingress->ledger.lock);
+	gather_queue(port, prio, stat);
+	spin_unlock(&port->ingress->ledger.lock);
+	spin_unlock_bh(qdisc_lock(port->sch));
+}
+
+static void add_queue(u64 *sum, const u64 *stat)
+{
+	unsigned int attr;
+
+	for (attr = 0; attr <= ROCE_A_QSTAT_MAX; attr++)
+		sum[attr] = queue_kinds.peaks & BIT_ULL(attr) ? max(sum[attr], stat[attr]) :
+								sum[attr] + stat[attr];
+}
+
+static noinline_for_stack int put_all_queues(struct sk_buff *skb, struct roce_port *port)
+{
+	u64 sum[ROCE_A_QSTAT_MAX + 1] = {}, cleared[ROCE_A_QSTAT_MAX + 1] = {};
+	u64 stat[ROCE_A_QSTAT_MAX + 1];
+	unsigned int prio;
+
+	for (prio = 0; prio < ROCE_QUEUES; prio++) {
+		read_queue(port, prio, stat);
+		add_queue(sum, stat);
+		add_queue(cleared, port->cleared->queues[prio]);
+	}
+	return put_views(skb, &queue_kinds, sum, cleared);
+}
+
+/* Each queue's own counters are with its class: all eight would not fit in one message. */
+int roce_stats_dump_port(struct Qdisc *sch, struct gnet_dump *d)
+{
+	struct nlattr *nest = nla_nest_start_noflag(d->skb, TCA_STATS_APP);
+	struct roce_port *port = qdisc_priv(sch);
+	u64 stat[ROCE_A_PSTAT_MAX + 1];
+
+	spin_lock_bh(qdisc_lock(sch));
+	gather_port(port, stat);
+	spin_unlock_bh(qdisc_lock(sch));
+
+	if (!nest || put_views(d->skb, &port_kinds, stat, port->cleared->port) ||
+	    put_all_queues(d->skb, port) ||
+	    nla_put(d->skb, ROCE_A_STATS_NOTE, ROCE_NOTE_LEN, port->cleared->note))
+		return -1;
+
+	nla_nest_end(d->skb, nest);
+	return 0;
+}
+
+int roce_stats_dump_queue(struct Qdisc *sch, unsigned int prio, struct gnet_dump *d)
+{
+	struct roce_port *port = qdisc_priv(sch);
+	struct gnet_stats_basic_sync basic;
+	struct gnet_stats_queue qstats = {};
+	u64 stat[ROCE_A_QSTAT_MAX + 1];
+	struct nlattr *nest;
+
+	read_queue(port, prio, stat);
+
+	gnet_stats_basic_sync_init(&basic);
+	u64_stats_set(&basic.bytes, stat[ROCE_A_QSTAT_TX_BYTES]);
+	u64_stats_set(&basic.packets, stat[ROCE_A_QSTAT_TX_PACKETS]);
+	qstats.backlog = min_t(u64, stat[ROCE_A_QSTAT_BACKLOG_BYTES], U32_MAX);
+	qstats.drops = stat[ROCE_A_QSTAT_DROPS];
+	if (gnet_stats_copy_basic(d, NULL, &basic, true) < 0 ||
+	    gnet_stats_copy_queue(d, NULL, &qstats, stat[ROCE_A_QSTAT_BACKLOG_PACKETS]) < 0)
+		return -1;
+
+	nest = nla_nest_start_noflag(d->skb, TCA_STATS_APP);
+	if (!nest || put_views(d->skb, &queue_kinds, stat, port->cleared->queues[prio]))
+		return -1;
+
+	nla_nest_end(d->skb, nest);
+	return 0;
+}

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every counter. */
+
+#include "counters.h"
+
+const struct counter_spec port_counters[] = {
+	{ "pause_ignored", ROCE_A_PSTAT_PAUSE_IGNORED, UNIT_NUMBER, false, "MAC control frames that changed nothing" },
+	{ "ce_received", ROCE_A_PSTAT_CE_RECEIVED, UNIT_NUMBER, false, "RoCE packets that arrived marked" },
+	{ "ce_unpaired", ROCE_A_PSTAT_CE_UNPAIRED, UNIT_NUMBER, false, "of those, unanswered: sender's QP not known yet" },
+	{ "ce_ignored", ROCE_A_PSTAT_CE_IGNORED, UNIT_NUMBER, false, "of those, unanswered: no CNP could slow the sender" },
+	{ "cnp_sent", ROCE_A_PSTAT_CNP_SENT, UNIT_NUMBER, false, "CNPs sent" },
+	{ "cnp_received", ROCE_A_PSTAT_CNP_RECEIVED, UNIT_NUMBER, false, "CNPs received" },
+	{ "cnp_ignored", ROCE_A_PSTAT_CNP_IGNORED, UNIT_NUMBER, false, "of those, for no known flow" },
+	{ "pair_collisions", ROCE_A_PSTAT_PAIR_COLLISIONS, UNIT_NUMBER, false, "QPs paired by PSN, among several with one UDP port" },
+	{ "pair_ambiguous", ROCE_A_PSTAT_PAIR_AMBIGUOUS, UNIT_NUMBER, false, "responses that fitted more than one QP" },
+	{ "flow_entries", ROCE_A_PSTAT_FLOW_ENTRIES, UNIT_NUMBER, false, "flows in the table now, in both directions" },
+	{ "flow_evictions", ROCE_A_PSTAT_FLOW_EVICTIONS, UNIT_NUMBER, false, "flows that gave way to a new one" },
+	{ "flow_overflows", ROCE_A_PSTAT_FLOW_OVERFLOWS, UNIT_NUMBER, false, "packets whose flow found no room" },
+	{},
+};
+
+const struct counter_spec queue_counters[] = {
+	{ "tx_packets", ROCE_A_QSTAT_TX_PACKETS, UNIT_NUMBER, true, "frames sent" },
+	{ "tx_bytes", ROCE_A_QSTAT_TX_BYTES, UNIT_SIZE, true, "their bytes, without the FCS" },
+	{ "roce_packets", ROCE_A_QSTAT_ROCE_PACKETS, UNIT_NUMBER, false, "RoCE frames sent" },
+	{ "roce_bytes", ROCE_A_QSTAT_ROCE_BYTES, UNIT_SIZE, false, "their bytes" },
+	{ "other_packets", ROCE_A_QSTAT_OTHER_PACKETS, UNIT_NUMBER, false, "other frames sent" },
+	{ "other_bytes", ROCE_A_QSTAT_OTHER_BYTES, UNIT_SIZE, false, "their bytes" },
+	{ "backlog_packets", ROCE_A_QSTAT_BACKLOG_PACKETS, UNIT_NUMBER, false, "frames waiting now" },
+	{ "backlog_bytes", ROCE_A_QSTAT_BACKLOG_BYTES, UNIT_SIZE, true, "their bytes" },
+	{ "peak_bytes", ROCE_A_QSTAT_PEAK_BYTES, UNIT_SIZE, true, "the highest backlog" },
+	{ "ce_marked", ROCE_A_QSTAT_CE_MARKED, UNIT_NUMBER, true, "packets marked here" },
+	{ "roce_lossy_packets", ROCE_A_QSTAT_ROCE_LOSSY_PACKETS, UNIT_NUMBER, false, "RoCE, other than CNPs, that came to a lossy queue" },
+	{ "unprotected_packets", ROCE_A_QSTAT_UNPROTECTED_PACKETS, UNIT_NUMBER, false, "came to a lossless queue from where none can pause" },
+	{ "drops", ROCE_A_QSTAT_DROPS, UNIT_NUMBER, true, "all drops" },
+	{ "drops_limit", ROCE_A_QSTAT_DROPS_LIMIT, UNIT_NUMBER, false, "dropped by the queue's limit" },
+	{ "drops_wred", ROCE_A_QSTAT_DROPS_WRED, UNIT_NUMBER, false, "dropped by WRED" },
+	{ "drops_headroom", ROCE_A_QSTAT_DROPS_HEADROOM, UNIT_NUMBER, false, "dropped because their ingress port had no headroom" },
+	{ "drops_memory", ROCE_A_QSTAT_DROPS_MEMORY, UNIT_NUMBER, false, "dropped for their true size in memory" },
+	{ "drops_gso", ROCE_A_QSTAT_DROPS_GSO, UNIT_NUMBER, false, "GSO packets that could not be segmented" },
+	{ "drops_flush", ROCE_A_QSTAT_DROPS_FLUSH, UNIT_NUMBER, false, "dropped when the link went down" },
+	{ "ingress_backlog_bytes", ROCE_A_QSTAT_INGRESS_BACKLOG_BYTES, UNIT_SIZE, false, "came in here and wait in any egress queue" },
+	{ "ingress_headroom_drops", ROCE_A_QSTAT_INGRESS_HEADROOM_DROPS, UNIT_NUMBER, false, "came in here and found no headroom" },
+	{ "headroom_peak_bytes", ROCE_A_QSTAT_HEADROOM_PEAK_BYTES, UNIT_SIZE, false, "the most headroom that was used" },
+	{ "xoff_events", ROCE_A_QSTAT_XOFF_EVENTS, UNIT_NUMBER, false, "times that the ingress backlog reached xoff" },
+	{ "xoff_sent", ROCE_A_QSTAT_XOFF_SENT, UNIT_NUMBER, true, "pause frames sent, refreshes included" },
+	{ "xon_sent", ROCE_A_QSTAT_XON_SENT, UNIT_NUMBER, false, "resume frames sent" },
+	{ "xoff_received", ROCE_A_QSTAT_XOFF_RECEIVED, UNIT_NUMBER, true, "pause frames received" },
+	{ "xon_received", ROCE_A_QSTAT_XON_RECEIVED, UNIT_NUMBER, false, "resume frames received" },
+	{ "pause_sent_ns", ROCE_A_QSTAT_PAUSE_SENT_NS, UNIT_TIME, false, "time for which the neighbour was paused" },
+	{ "pause_received_ns", ROCE_A_QSTAT_PAUSE_RECEIVED_NS, UNIT_TIME, false, "time for which this queue was paused" },
+	{ "watchdog_storms", ROCE_A_QSTAT_WATCHDOG_STORMS, UNIT_NUMBER, false, "pause storms detected" },
+	{ "watchdog_restores", ROCE_A_QSTAT_WATCHDOG_RESTORES, UNIT_NUMBER, false, "pause storms that ended" },
+	{},
+};

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every option. Ranges and defaults are the kernel's business. */
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "options.h"
+
+#define CHOICE(words) FORM_CHOICE, UNIT_NUMBER, words
+#define BOOLEAN FORM_BOOLEAN, UNIT_NUMBER, "off|on"
+#define NUMBER(name) FORM_VALUE, UNIT_NUMBER, name
+#define SIZE FORM_VALUE, UNIT_SIZE, "SIZE"
+#define RATE FORM_VALUE, UNIT_RATE, "RATE"
+#define TIME FORM_VALUE, UNIT_TIME, "TIME"
+#define FRACTION FORM_VALUE, UNIT_FRACTION, "FRACTION"
+
+const struct option_spec port_options[] = {
+	{ "role", ROCE_A_PORT_ROLE, CHOICE("switch|host"), "a switch's port, or an RDMA NIC" },
+	{ "rate", ROCE_A_PORT_RATE, RATE, "line rate; by default the link's speed" },
+	{ "trust", ROCE_A_PORT_TRUST, CHOICE("dscp|pcp"), "the field that chooses the queue" },
+	{ "match", ROCE_A_PORT_MATCH, CHOICE("roce|all"), "what is mapped; the rest is queue 0" },
+	{ "order", ROCE_A_PORT_ORDER, CHOICE("strict|any"), "insist that ECN acts before PFC" },
+	{ "dscp-map", ROCE_A_PORT_DSCP_MAP, FORM_MAP, UNIT_DSCP, "DSCP:QUEUE...",
+	  "such as 26:3, 24-31:3 or all:0" },
+	{ "pcp-map", ROCE_A_PORT_PCP_MAP, FORM_MAP, UNIT_NUMBER, "PCP:QUEUE...",
+	  "the same for VLAN priorities" },
+	{ "stamp-dscp", ROCE_A_PORT_STAMP_DSCP, FORM_OR_OFF, UNIT_DSCP, "DSCP|off",
+	  "host: given to RoCE that has DSCP 0" },
+	{ "stamp-ect", ROCE_A_PORT_STAMP_ECT, BOOLEAN, "host: make RoCE ECN-capable" },
+	{ "cc", ROCE_A_PORT_CC, CHOICE("none|dcqcn"), "host: congestion control" },
+	{ "cnp-dscp", ROCE_A_PORT_CNP_DSCP, FORM_VALUE, UNIT_DSCP, "DSCP",
+	  "host: of the CNPs that it sends" },
+	{ "cnp-interval", ROCE_A_PORT_CNP_INTERVAL, TIME, "host: least time between a flow's CNPs" },
+	{ "flow-limit", ROCE_A_PORT_FLOW_LIMIT, NUMBER("COUNT"), "host: flows in each direction" },
+	{ "flow-timeout", ROCE_A_PORT_FLOW_TIMEOUT, TIME, "host: when an idle flow is forgotten" },
+	{ "dcqcn-preset", ROCE_A_PORT_DCQCN_PRESET, CHOICE("lab|paper|connectx"),
+	  "host: defaults for the following" },
+	{ "dcqcn-g", ROCE_A_PORT_DCQCN_G, FRACTION, "how fast alpha moves" },
+	{ "dcqcn-alpha-init", ROCE_A_PORT_DCQCN_ALPHA_INIT, FRACTION, "alpha at the first CNP" },
+	{ "dcqcn-alpha-period", ROCE_A_PORT_DCQCN_ALPHA_PERIOD, TIME,
+	  "quiet time that lowers alpha" },
+	{ "dcqcn-cut-interval", ROCE_A_PORT_DCQCN_CUT_INTERVAL, TIME, "least time between cuts" },
+	{ "dcqcn-clamp", ROCE_A_PORT_DCQCN_CLAMP, BOOLEAN, "every cut lowers the target too" },
+	{ "dcqcn-timer", ROCE_A_PORT_DCQCN_TIMER, TIME, "time for one step up" },
+	{ "dcqcn-bytes", ROCE_A_PORT_DCQCN_BYTES, SIZE, "bytes for one step up" },
+	{ "dcqcn-steps", ROCE_A_PORT_DCQCN_STEPS, NUMBER("COUNT"), "steps of fast recovery" },
+	{ "dcqcn-ai", ROCE_A_PORT_DCQCN_AI, RATE, "additive increase" },
+	{ "dcqcn-hai", ROCE_A_PORT_DCQCN_HAI, RATE, "hyper increase" },
+	{ "dcqcn-min-rate", ROCE_A_PORT_DCQCN_MIN_RATE, RATE, "no cut goes below this" },
+	{},
+};
+
+const struct option_spec queue_options[] = {
+	{ "group", ROCE_A_QUEUE_GROUP, NUMBER("G"), "be scheduled with group G (0 to 7)" },
+	{ "strict", ROCE_A_QUEUE_STRICT, FORM_FLAG, UNIT_NUMBER, "",
+	  "the group goes before weighted ones" },
+	{ "weight", ROCE_A_QUEUE_WEIGHT, NUMBER("W"), "the group's share (1 to 1000)" },
+	{ "limit", ROCE_A_QUEUE_LIMIT, SIZE, "depth for what PFC does not protect" },
+	{ "wred", ROCE_A_QUEUE_WRED, CHOICE("off|ecn|drop"), "switch: what congestion does" },
+	{ "wred-min", ROCE_A_QUEUE_WRED_MIN, SIZE, "switch: depth at which it begins" },
+	{ "wred-max", ROCE_A_QUEUE_WRED_MAX, SIZE, "switch: depth at which it hits all" },
+	{ "wred-prob", ROCE_A_QUEUE_WRED_PROB, FORM_VALUE, UNIT_PERCENT, "PERCENT",
+	  "switch: share hit just below wred-max" },
+	{ "pfc", ROCE_A_QUEUE_PFC, BOOLEAN, "send and obey pause frames" },
+	{ "xon", ROCE_A_QUEUE_XON, SIZE, "switch: ingress backlog that resumes" },
+	{ "xoff", ROCE_A_QUEUE_XOFF, SIZE, "switch: ingress backlog that pauses" },
+	{ "headroom", ROCE_A_QUEUE_HEADROOM, FORM_OR_AUTO, UNIT_SIZE, "SIZE|auto",
+	  "switch: room above xoff" },
+	{},
+};
+
+const struct option_spec *option_find(const struct option_spec *table, const char *name)
+{
+	for (; table->name; table++)
+		if (!strcasecmp(table->name, name))
+			return table;
+	return NULL;
+}
+
+/* Whether its attribute has 64 bits rather than 32. */
+bool option_is_wide(const struct option_spec *option)
+{
+	return option->unit == UNIT_RATE || option->unit == UNIT_TIME;
+}
+
+/* The word for one value of a choice. It fails past the last. */
+bool option_choice(const struct option_spec *option, uint64_t index, struct quantity *word)
+{
+	const char *words = option->argument;
+
+	for (; index; index--) {
+		words = strchr(words, '|');
+		if (!words)
+			return false;
+		words++;
+	}
+	snprintf(word->text, sizeof(word->text), "%.*s", (int)strcspn(words, "|"), words);
+	return true;
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Errors and memory. */
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "util.h"
+
+void error_set(struct error *err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(err->text, sizeof(err->text), format, args);
+	va_end(args);
+
+	/* Messages quote the user's text, which must not steer the terminal. */
+	for (char *c = err->text; *c; c++)
+		if ((unsigned char)*c < ' ' || *c == '\177')
+			*c = '?';
+}
+
+void error_prefix(struct error *err, const char *format, ...)
+{
+	struct error cause = *err, place;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(place.text, sizeof(place.text), format, args);
+	va_end(args);
+	error_set(err, "%s: %s", place.text, cause.text);
+}
+
+void *checked(void *allocation)
+{
+	if (!allocation) {
+		fputs("out of memory\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return allocation;
+}
+
+void *grow(void *items, size_t count, size_t size)
+{
+	bool full = !(count & (count - 1));
+
+	return full ? checked(reallocarray(items, count ? 2 * count : 1, size)) : items;
+}

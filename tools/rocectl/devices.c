@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the names, lists and globs after "dev" to ports. Each of them must match something. */
+
+#include <fnmatch.h>
+#include <ifaddrs.h>
+#include <errno.h>
+#include <net/if_arp.h>
+#include <netpacket/packet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rocectl.h"
+
+struct selector {
+	struct context *ctx;
+	enum selection selection;
+	struct port_list known; /* what a glob can match */
+	bool listed;
+	struct port_list *chosen;
+};
+
+static void append(struct port_list *list, const struct port *port)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->ports[i].ifindex == port->ifindex)
+			return;
+	list->ports = grow(list->ports, list->count, sizeof(*port));
+	list->ports[list->count++] = *port;
+}
+
+static int list_ethernet(struct port_list *list, struct error *err)
+{
+	struct ifaddrs *all;
+
+	if (getifaddrs(&all))
+		return fail(err, "cannot list the devices: %s", strerror(errno));
+
+	for (const struct ifaddrs *ifa = all; ifa; ifa = ifa->ifa_next) {
+		const struct sockaddr_ll *link = (const void *)ifa->ifa_addr;
+		struct port port = {};
+
+		if (!link || link->sll_family != AF_PACKET || link->sll_hatype != ARPHRD_ETHER)
+			continue;
+		port.ifindex = link->sll_ifindex;
+		snprintf(port.name, sizeof(port.name), "%s", ifa->ifa_name);
+		append(list, &port);
+	}
+	freeifaddrs(all);
+	return 0;
+}
+
+static int list_known(struct selector *sel, struct error *err)
+{
+	if (sel->listed)
+		return 0;
+	sel->listed = true;
+	if (sel->selection == SELECT_TO_ADD)
+		return list_ethernet(&sel->known, err);
+	return qdisc_list(&sel->ctx->route, &sel->known, err);
+}
+
+static int select_glob(struct selector *sel, const char *glob, struct error *err)
+{
+	bool any = false;
+
+	if (list_known(sel, err))
+		return -1;
+
+	for (size_t i = 0; i < sel->known.count; i++) {
+		struct port *port = &sel->known.ports[i];
+
+		if (fnmatch(glob, port->name, 0))
+			continue;
+		if (sel->selection == SELECT_TO_ADD && qdisc_get(&sel->ctx->route, port, err))
+			return -1;
+		append(sel->chosen, port);
+		any = true;
+	}
+	if (any)
+		return 0;
+	return fail(err, "no %s matches \"%.64s\"",
+		    sel->selection == SELECT_TO_ADD ? "Ethernet device" : "roce port", glob);
+}
+
+static int select_device(struct selector *sel, unsigned int ifindex, const char *name,
+			 struct error *err)
+{
+	struct port port = { .ifindex = ifindex };
+
+	snprintf(port.name, sizeof(port.name), "%s", name);
+	if (sel->selection == SELECT_TO_READ ? list_known(sel, err) :
+					       qdisc_get(&sel->ctx->route, &port, err))
+		return -1;
+	for (size_t i = 0; sel->selection == SELECT_TO_READ && i < sel->known.count; i++)
+		if (sel->known.ports[i].ifindex == ifindex)
+			port = sel->known.ports[i];
+
+	if (sel->selection != SELECT_TO_ADD && !port_is_roce(&port))
+		return fail(err, "%s is not a roce port; make it one with \"rocectl port add dev %s\"",
+			    name, name);
+	append(sel->chosen, &port);
+	return 0;
+}
+
+/* The kernel would read "eth0:1" as "eth0". */
+static unsigned int find_device(const char *name)
+{
+	return strchr(name, ':') ? 0 : if_nametoindex(name);
+}
+
+static int select_item(struct selector *sel, const char *item, struct error *err)
+{
+	unsigned int ifindex = find_device(item);
+
+	if (ifindex)
+		return select_device(sel, ifindex, item, err);
+	if (strpbrk(item, "*?["))
+		return select_glob(sel, item, err);
+	return fail(err, "there is no device \"%.64s\" in this network namespace", item);
+}
+
+/* A name may itself have a comma in it. */
+static int select_word(struct selector *sel, const char *word, struct error *err)
+{
+	char *copy, *rest;
+	int ret = 0;
+
+	if (find_device(word))
+		return select_item(sel, word, err);
+
+	copy = checked(strdup(word));
+	rest = copy;
+	do
+		ret = select_item(sel, strsep(&rest, ","), err);
+	while (!ret && rest && *rest);
+	free(copy);
+	return ret;
+}
+
+/* With no "dev", this is every roce port. On success the caller frees list->ports. */
+int devices_select(struct context *ctx, const struct command *cmd, enum selection selection,
+		   struct port_list *list, struct error *err)
+{
+	struct selector sel = { .ctx = ctx, .selection = selection, .chosen = list };
+	struct words words = cmd->devices;
+	int ret = 0;
+
+	*list = (struct port_list){};
+	/* Adding a port may load the module. */
+	if (selection != SELECT_TO_ADD && require_module(err))
+		return -1;
+
+	if (!words.argc)
+		ret = qdisc_list(&ctx->route, list, err);
+	while (!ret && words.argc)
+		ret = select_word(&sel, words_next(&words), err);
+
+	free(sel.known.ports);
+	if (ret)
+		free(list->ports);
+	return ret;
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rocectl: configure and watch roce ports. This file has its flags and its exit status. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "rocectl.h"
+#include "suggest.h"
+
+struct flags {
+	const char *netns, *batch;
+	bool version;
+};
+
+/* As in iproute2, a flag may be written -j, -json or --json. */
+static bool is_flag(const char *word, char letter, const char *name)
+{
+	return (word[1] == letter && !word[2]) || !strcmp(word + 1 + (word[1] == '-'), name);
+}
+
+static int refuse_flag(const char *word, struct error *err)
+{
+	static const char *const names[] = { "--json",	"--pretty", "--netns",
+					     "--batch", "--help",   "--version" };
+	struct suggestion suggestion = { .word = word };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		suggestion_offer(&suggestion, names[i]);
+	return suggestion_fail(&suggestion, "flag", "try \"rocectl help\"", err);
+}
+
+/* Take the flags out of @words, wherever they are. "-5" stays, to be refused as a value. */
+static int parse_flags(struct words *words, char **argv, struct context *ctx, struct flags *flags,
+		       struct error *err)
+{
+	int kept = 0;
+
+	for (int i = 0; i < words->argc; i++) {
+		const char *word = argv[i], **value = NULL;
+
+		if (word[0] != '-' || strchr("0123456789.", word[1]))
+			argv[kept++] = argv[i];
+		else if (is_flag(word, 'h', "help"))
+			argv[kept++] = (char *)"help";
+		else if (is_flag(word, 'j', "json"))
+			ctx->json = true;
+		else if (is_flag(word, 'p', "pretty"))
+			ctx->pretty = true;
+		else if (!strcmp(word, "-jp") || !strcmp(word, "-pj"))
+			ctx->json = ctx->pretty = true;
+		else if (is_flag(word, 'V', "version"))
+			flags->version = true;
+		else if (is_flag(word, 'n', "netns"))
+			value = &flags->netns;
+		else if (is_flag(word, 'b', "batch"))
+			value = &flags->batch;
+		else
+			return refuse_flag(word, err);
+
+		if (value && ++i == words->argc)
+			return fail(err, "%s needs a value", word);
+		if (value)
+			*value = argv[i];
+	}
+	words->argc = kept;
+	if (flags->batch && kept)
+		return fail(err, "with -b the commands come from the file; leave out \"%.64s\"", *argv);
+	return 0;
+}
+
+static int enter_netns(const char *name, struct error *err)
+{
+	char path[PATH_MAX];
+	int fd, ret;
+
+	snprintf(path, sizeof(path), "%s%s", *name == '/' ? "" : "/run/netns/", name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 && errno == ENOENT)
+		return fail(err, "there is no network namespace \"%.64s\"; \"ip netns\" lists them",
+			    name);
+
+	ret = fd < 0 ? -1 : setns(fd, CLONE_NEWNET);
+	if (ret)
+		error_set(err, "cannot enter the network namespace \"%.64s\": %s", name,
+			  errno == EPERM ? "this needs root (CAP_SYS_ADMIN); try sudo" :
+					   strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return ret;
+}
+
+static int run(struct context *ctx, int argc, char **argv, struct error *err)
+{
+	struct words words = { argv, argc };
+	struct flags flags = {};
+	struct command cmd;
+
+	if (parse_flags(&words, argv, ctx, &flags, err))
+		return EXIT_USAGE;
+	if (flags.version) {
+		puts("rocectl " VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (flags.netns && enter_netns(flags.netns, err))
+		return EXIT_FAILURE;
+	if (flags.batch)
+		return batch_run(ctx, flags.batch, err);
+
+	if (command_parse(words, &cmd, err))
+		return EXIT_USAGE;
+	return command_run(ctx, &cmd, err) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	struct context ctx = {};
+	struct error err;
+	int status;
+
+	if (argc < 2) {
+		command_help();
+		return EXIT_USAGE;
+	}
+
+	status = run(&ctx, argc - 1, argv + 1, &err);
+	if (status) {
+		fprintf(stderr, "rocectl: %s\n", err.text);
+		undo_all(&ctx);
+	} else if (fflush(stdout) || ferror(stdout)) {
+		fprintf(stderr, "rocectl: cannot write the output: %s\n", strerror(errno));
+		status = EXIT_FAILURE;
+	}
+
+	free(ctx.undo);
+	netlink_close(&ctx.route);
+	netlink_close(&ctx.generic);
+	netlink_close(&ctx.rdma);
+	return status;
+}

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# The tools. The top Makefile includes this.
+
+LIBRARIES := libmnl json-c smartcols
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
+	-Wno-missing-field-initializers
+TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Iuapi -iquote tools/lib $(WARNINGS)
+TOOL_LIBS = $(shell pkg-config --libs $(LIBRARIES))
+
+LIB_SOURCES := $(wildcard tools/lib/*.c)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+tools: $(BUILD)/bin/rocectl $(BUILD)/tc/q_roce.so
+
+libraries:
+	@pkg-config --exists $(LIBRARIES) || { echo "The tools need pkg-config and $(LIBRARIES)" \
+		"(Debian: pkgconf libmnl-dev libjson-c-dev libsmartcols-dev)." >&2; exit 1; }
+
+# The plug-in shares a process with tc, so it exports only what it must.
+$(BUILD)/obj/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	$(CC) $(TOOL_FLAGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/bin/rocectl: $(call objects,$(wildcard tools/rocectl/*.c) $(LIB_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+
+$(BUILD)/tc/q_roce.so: $(call objects,tools/tc/q_roce.c $(LIB_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(TOOL_LIBS)
+
+-include $(wildcard $(BUILD)/obj/tools/*/*.d)
+
+.PHONY: tools libraries
