@@ -64,15 +64,15 @@ static const struct {
 	u64 value[ROCE_DCQCN_CONNECTX + 1];
 } presets[] = {
 	/*					  lab		paper		connectx */
-	{ ROCE_A_PORT_CNP_INTERVAL,		{ US(4),	US(50),		US(4) } },
-	{ ROCE_A_PORT_DCQCN_G,			{ SHARE(1, 16),	SHARE(1, 256),	SHARE(5, 1024) } },
+	{ ROCE_A_PORT_CNP_INTERVAL,		{ US(1),	US(50),		US(4) } },
+	{ ROCE_A_PORT_DCQCN_G,			{ SHARE(1, 32),	SHARE(1, 256),	SHARE(5, 1024) } },
 	{ ROCE_A_PORT_DCQCN_ALPHA_INIT,		{ SHARE(1, 1),	SHARE(1, 1),	SHARE(1, 1) } },
-	{ ROCE_A_PORT_DCQCN_ALPHA_PERIOD,	{ US(5),	US(55),		US(1) } },
-	{ ROCE_A_PORT_DCQCN_CUT_INTERVAL,	{ US(20),	0,		US(4) } },
+	{ ROCE_A_PORT_DCQCN_ALPHA_PERIOD,	{ US(6),	US(55),		US(1) } },
+	{ ROCE_A_PORT_DCQCN_CUT_INTERVAL,	{ US(15),	0,		US(4) } },
 	{ ROCE_A_PORT_DCQCN_CLAMP,		{ false,	true,		false } },
-	{ ROCE_A_PORT_DCQCN_TIMER,		{ US(20),	US(55),		US(300) } },
+	{ ROCE_A_PORT_DCQCN_TIMER,		{ US(15),	US(55),		US(300) } },
 	{ ROCE_A_PORT_DCQCN_BYTES,		{ SZ_1M,	10000000,	32767 * 64 } },
-	{ ROCE_A_PORT_DCQCN_STEPS,		{ 1,		5,		1 } },
+	{ ROCE_A_PORT_DCQCN_STEPS,		{ 5,		5,		1 } },
 	{ ROCE_A_PORT_DCQCN_AI,			{ MBIT(200),	MBIT(40),	MBIT(5) } },
 	{ ROCE_A_PORT_DCQCN_HAI,		{ MBIT(1000),	MBIT(200),	MBIT(50) } },
 	{ ROCE_A_PORT_DCQCN_MIN_RATE,		{ MBIT(100),	MBIT(100),	MBIT(1) } },

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What each job needs. Debian installs it; other systems are told what they lack.
+
+# An entry is DEBIAN-PACKAGE[:PROOF], where the proof is a command, a pkg-config
+# name (NAME.pc) or a Python module (NAME.py).
+declare -A NEEDS=(
+	[build]="gcc:gcc make:make libc6-dev pkgconf:pkg-config libelf1
+		libmnl-dev:libmnl.pc libjson-c-dev:json-c.pc libsmartcols-dev:smartcols.pc"
+	[vm]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio
+		kmod:depmod xz-utils:xz util-linux:flock"
+	[rdma]="python3:python3 iproute2:rdma perftest:ib_write_bw ibverbs-providers"
+	[test]="libcmocka-dev:cmocka.pc rdmacm-utils:rping tshark:tshark
+		python3-scapy:scapy.py ethtool:ethtool"
+	[fuzz]="clang:clang libclang-rt-dev"
+	[lint]="sparse:sparse clang-format:clang-format clang-tidy:clang-tidy
+		shellcheck:shellcheck flake8:flake8 mypy:mypy perl:perl"
+	[debug]="flex:flex bison:bison bc:bc libelf-dev:libelf.pc perl:perl"
+)
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then
+		"$@"
+	elif command -v sudo >/dev/null; then
+		sudo "$@"
+	else
+		die "sudo is missing; run this as root, then try again: $*"
+	fi
+}
+
+# Refresh apt's lists, at most once a run.
+apt_refresh() {
+	[ -z "${APT_REFRESHED:-}" ] || return 0
+	say "refreshing the package lists"
+	quietly as_root apt-get update
+	APT_REFRESHED=1
+}
+
+is_installed() {
+	local package=${1%%:*} proof=${1#*:}
+
+	if is_debian; then
+		# Debian 13 added t64 to the names of some libraries.
+		grep -qx installed <(dpkg-query -W -f '${db:Status-Status}\n' \
+			"$package" "${package}t64" 2>/dev/null)
+		return
+	fi
+	case $proof in
+	"$1") true ;;
+	*.pc) pkg-config --exists "${proof%.pc}" 2>/dev/null ;;
+	*.py) python3 -c "import ${proof%.py}" 2>/dev/null ;;
+	*) command -v "$proof" >/dev/null ;;
+	esac
+}
+
+# need JOB...
+need() {
+	local job entry missing=()
+
+	for job; do
+		for entry in ${NEEDS[$job]}; do
+			is_installed "$entry" || missing+=("${entry%%:*}")
+		done
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	is_debian || die "install your distribution's equivalents of: ${missing[*]}"
+
+	say "installing ${missing[*]}"
+	apt_refresh
+	quietly as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends "${missing[@]}"
+}

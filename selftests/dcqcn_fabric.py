@@ -1,0 +1,48 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+r"""What PFC does to a fabric, and DCQCN undoes. PFC shares among ports, DCQCN among flows.
+
+    far senders --- s0 --- s1 --- receiver
+    (victim) ------/      /  \--- (victim's receiver)
+             near senders
+"""
+
+from lib.ktap import case, equal, main, near, need_exact_clock, note, within
+from lib.rdma import Fabric
+from lib.steady import steady
+
+RATE = 100e6
+
+
+def shares(fabric, pairs, cc):
+    fabric.add_ports(f"rate {RATE:.0f}bit", host=f"cc {cc}")
+    result = steady(fabric, pairs, RATE, window=16000 if cc == "dcqcn" else 6000)
+    note(result)
+    equal((fabric.total("drops"), fabric.retransmissions()), (0, 0), "drops and retransmissions")
+    return result.shares
+
+
+@case("none", "dcqcn")
+def parking_lot_with_cc(cc):
+    need_exact_clock()
+    fabric = Fabric(3, 2)
+    *senders, receiver = fabric.hosts
+    got = shares(fabric, [(sender, receiver) for sender in senders], cc)
+    if cc == "none":
+        near(got[-1], 1 / 2, 0.15, "the near sender's share")
+    else:
+        for share in got:
+            near(share, 1 / 4, 0.3, "a sender's share")
+
+
+@case(("none", 0.05, 0.25), ("dcqcn", 0.45, 0.7))
+def victim_with_cc(cc, low, high):
+    """Five flows leave it 60 % of the link between the switches, if that is not paused."""
+    need_exact_clock()
+    fabric = Fabric(3, 5)
+    victim, *senders, receiver, bystander = fabric.hosts
+    pairs = [(sender, receiver) for sender in senders] + [(victim, bystander)]
+    within(shares(fabric, pairs, cc)[-1], low, high, "the victim's share")
+
+
+main()

@@ -1,0 +1,52 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""DCQCN with every default, under stock perftest with no QoS flag: ECN acts, and PFC need not."""
+
+from lib.ktap import LONG, case, check, equal, main, need_exact_clock, note, within
+from lib.rdma import Fabric
+from lib.steady import steady
+
+WRED_MAX = 100 * 1024
+FLUID_MODEL = {2: 20_000, 4: 42_000, 8: 94_000}
+
+
+def incast(senders, mbit, switch="", host="", **timing):
+    need_exact_clock()
+    fabric = Fabric(senders + 1)
+    fabric.add_ports(f"rate {mbit}mbit", switch, host)
+    result = steady(fabric, [(sender, fabric.hosts[0]) for sender in fabric.hosts[1:]], mbit * 1e6,
+                    **timing)
+    note(result)
+    equal((fabric.total("drops"), fabric.retransmissions()), (0, 0), "drops and retransmissions")
+    return result
+
+
+@case(*((senders, mbit) for senders in (2, 3, 8) for mbit in (20, 200)
+        if LONG or (senders, mbit) in ((2, 200), (3, 20), (8, 200))))
+def senders_and_mbit(senders, mbit):
+    result = incast(senders, mbit)
+    within(result.busy, 0.95, 1.001, "the bottleneck's use")
+    within(result.fairness, 0.95, 1, "fairness")
+    within(result.mean_queue, 0, WRED_MAX, "the mean queue")
+    equal(result.pauses, 0, "pauses")
+
+
+@case()
+def without_it_pfc_does_the_work():
+    result = incast(3, 200, host="cc none", window=4000)
+    check(result.pauses and result.mean_queue > WRED_MAX, "the queue stayed short by itself")
+
+
+@case(*FLUID_MODEL if LONG else ())
+def paper_meets_the_fluid_model(senders=4):
+    """The paper's parameters take very long to settle, so the short run only sees them go."""
+    result = incast(senders, 200, host="dcqcn-preset paper", program="ib_send_bw -e",
+                    switch="queue 3 xon 4000 wred-min 5000 wred-max 200000 wred-prob 1% xoff 1mb",
+                    settle=400_000 if LONG else 3000, window=200_000 if LONG else 4000)
+    if LONG:
+        within(result.mean_queue / FLUID_MODEL[senders], 1 / 1.5, 1.5, "against the fluid model")
+    else:
+        within(result.busy, 0.05, 0.9, "the use of the link after the first burst")
+
+
+main()

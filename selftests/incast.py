@@ -1,0 +1,38 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+r"""Stock ib_write_bw over Soft-RoCE, three into one, with PFC alone.
+
+    h1 --\
+    h2 --- switch --- h4
+    h3 --/
+
+The three windows hold 1.5 MB, five times the queue's limit, so only the pauses
+can be what keeps the run lossless. The twin without them loses.
+"""
+
+from lib.incast import incast
+from lib.ktap import LONG, case, check, equal, main, need_exact_clock, note, within
+
+RATE = 200e6
+
+
+@case()
+def pfc_loses_nothing():
+    outcome = incast(600 if LONG else 120, both=f"rate {RATE:.0f}bit", host="cc none")
+    note(outcome)
+    equal((outcome.drops, outcome.sent_again, outcome.errors), (0, 0, 0))
+    check(outcome.pauses, "no pause was sent")
+    need_exact_clock()
+    within(outcome.busy_bps / RATE, 0.95, 1.001, "the bottleneck's use")
+
+
+@case()
+def without_pfc_it_loses():
+    outcome = incast(600 if LONG else 20, both=f"rate {RATE:.0f}bit queue 3 pfc off",
+                     host="cc none")
+    note(outcome)
+    check(outcome.drops and outcome.sent_again, "nothing was lost")
+    equal(outcome.pauses, 0)
+
+
+main()

@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Quick builders and readers of frames. Scapy and tshark, in judges.py, are the judges."""
+
+import socket
+import struct
+import zlib
+
+ROCE_PORT = 4791
+PFC_ADDRESS = bytes.fromhex("0180c2000001")
+BROADCAST = b"\xff" * 6
+NOT_ECT, ECT1, ECT0, CE = range(4)
+TCP, UDP = 6, 17
+WRITE_ONLY, READ, READ_FIRST, READ_MIDDLE, ACK = 0x0a, 0x0c, 0x0d, 0x0e, 0x11
+UC_SEND, UD_SEND, CNP = 0x24, 0x64, 0x81
+DOT1Q, DOT1AD = 0x8100, 0x88a8
+
+
+def mac(number):
+    return bytes([2, 0, 0, 0, number >> 8, number & 0xff])
+
+
+def checksum(data):
+    total = sum(struct.unpack(f"!{len(data) // 2}H", data))
+    while total >> 16:
+        total = (total & 0xffff) + (total >> 16)
+    return struct.pack("!H", total ^ 0xffff)
+
+
+def ipv4(payload, src, dst, tos, protocol, extra=b"", fragment=0x4000):
+    head = struct.pack("!BBHHHBB", 0x45 + len(extra) // 4, tos, 20 + len(extra) + len(payload),
+                       0, fragment, 64, protocol)
+    tail = socket.inet_aton(src) + socket.inet_aton(dst) + extra
+    return head + checksum(head + tail) + tail + payload
+
+
+def ipv6(payload, src, dst, tos, protocol, extensions=()):
+    """Each extension header is given by its protocol number, and is 8 bytes of padding."""
+    for extension in reversed(extensions):
+        payload, protocol = bytes([protocol, 0, 1, 4, 0, 0, 0, 0]) + payload, extension
+    return (struct.pack("!IHBB", 6 << 28 | tos << 20, len(payload), protocol, 64)
+            + socket.inet_pton(socket.AF_INET6, src) + socket.inet_pton(socket.AF_INET6, dst)
+            + payload)
+
+
+def icrc(packet):
+    """Of a packet with a plain IP header and without its last four bytes."""
+    masked = bytearray(packet)
+    if packet[0] >> 4 == 4:
+        ones = (1, 8, 10, 11, 26, 27, 32)
+    else:
+        masked[0] |= 0x0f
+        ones = (1, 2, 3, 7, 46, 47, 52)
+    for offset in ones:
+        masked[offset] = 0xff
+    return struct.pack("<I", zlib.crc32(b"\xff" * 8 + masked))
+
+
+def ethernet(dst, src, ethertype, payload, tags=()):
+    """A tag is (TPID, PCP, VLAN)."""
+    tagging = b"".join(struct.pack("!HH", tpid, pcp << 13 | vlan) for tpid, pcp, vlan in tags)
+    return dst + src + tagging + struct.pack("!H", ethertype) + payload
+
+
+def roce(dst_mac, src_mac, src, dst, size=1000, dscp=26, ecn=ECT0, psn=0, qpn=17,
+         opcode=WRITE_ONLY, sport=49152, dport=ROCE_PORT, protocol=UDP, body=b"", tags=(), **ip):
+    """A RoCE frame of this size, not counting tags and IP options."""
+    build, ethertype, ip_len = (ipv6, 0x86dd, 40) if ":" in src else (ipv4, 0x0800, 20)
+    body = body.ljust(size - 14 - ip_len - 24, b"\0")
+    segment = (struct.pack("!HHHH", sport, dport, 24 + len(body), 0)
+               + struct.pack("!BBHII", opcode, 0, 0xffff, qpn, psn & 0xffffff) + body)
+    packet = build(segment + bytes(4), src, dst, dscp << 2 | ecn, protocol, **ip)[:-4]
+    return ethernet(dst_mac, src_mac, ethertype, packet + icrc(packet), tags)
+
+
+def pause(quanta, src=mac(0xfff), dst=PFC_ADDRESS, opcode=0x0101):
+    """Quanta maps priorities to times."""
+    body = struct.pack("!10H", opcode, sum(1 << prio for prio in quanta),
+                       *(quanta.get(prio, 0) for prio in range(8)))
+    return ethernet(dst, src, 0x8808, body.ljust(46, b"\0"))
+
+
+class Frame:
+    """A frame that was received, with its time in seconds."""
+
+    def __init__(self, data, time=0.0):
+        self.data, self.time = data, time
+        self.ip = 14
+        while data[self.ip - 2:self.ip] in (b"\x81\x00", b"\x88\xa8"):
+            self.ip += 4
+        self.ethertype = self._number(self.ip - 2, 2)
+
+    def _number(self, offset, length):
+        return int.from_bytes(self.data[offset:offset + length], "big")
+
+    @property
+    def is_pause(self):
+        return self.ethertype == 0x8808
+
+    @property
+    def quanta(self):
+        return {prio: self._number(self.ip + 4 + 2 * prio, 2) for prio in range(8)
+                if self.data[self.ip + 3] >> prio & 1}
+
+    @property
+    def tos(self):
+        return self._number(self.ip, 2) >> (4 if self.ethertype == 0x86dd else 0) & 0xff
+
+    @property
+    def dscp(self):
+        return self.tos >> 2
+
+    @property
+    def ecn(self):
+        return self.tos & 3
+
+    @property
+    def _bth(self):
+        return self.ip + (48 if self.ethertype == 0x86dd else 28)
+
+    @property
+    def is_roce(self):
+        return self.ethertype in (0x0800, 0x86dd) and self._number(self._bth - 6, 2) == ROCE_PORT
+
+    @property
+    def opcode(self):
+        return self.data[self._bth]
+
+    @property
+    def qpn(self):
+        return self._number(self._bth + 5, 3)
+
+    @property
+    def psn(self):
+        return self._number(self._bth + 9, 3)
+
+    @property
+    def wire_bits(self):
+        return (max(len(self.data), 60) + 24) * 8
+
+
+def line_rate(frames):
+    """The rate in bit/s at which these frames followed one another."""
+    return sum(frame.wire_bits for frame in frames[:-1]) / (frames[-1].time - frames[0].time)

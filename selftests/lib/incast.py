@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Three ib_write_bw senders into one receiver, for the demo and for the tests."""
+
+import time
+from dataclasses import dataclass
+
+from .rdma import Fabric, Meter, transfers
+
+SENDERS = 3
+MESSAGE = 65536
+MTU, PAYLOAD = 4200, 4096
+
+
+@dataclass
+class Outcome:
+    drops: int
+    sent_again: int
+    errors: int
+    pauses: int
+    marks: int
+    mean_queue: float
+    busy_bps: float
+    goodput_bps: float
+
+
+def incast(messages, both="", switch="", host="", progress=lambda share: None):
+    """The rates are taken from the first byte at the bottleneck to the last."""
+    fabric = Fabric(SENDERS + 1, mtu=MTU)
+    fabric.add_ports(both, switch, host)
+    *senders, receiver = fabric.hosts
+    meter = Meter(receiver.switch, receiver.port)
+    size = SENDERS * messages * MESSAGE
+
+    tests = transfers([(sender, receiver) for sender in senders], "ib_write_bw",
+                      f"-s {MESSAGE} -n {messages}")
+    while any(test.running for test in tests):
+        progress(meter.sample() / size)
+        time.sleep(0.005)
+    meter.sample()
+    for test in tests:
+        test.finish()
+
+    counts = [bits for _, bits, _ in meter.samples]
+    first = max(i for i, bits in enumerate(counts) if bits < 8 * PAYLOAD)
+    meter.samples = meter.samples[first:counts.index(counts[-1]) + 1]
+    return Outcome(drops=fabric.total("drops"),
+                   sent_again=sum(s.counter("sent_pkts") for s in senders) - size // PAYLOAD,
+                   errors=fabric.retransmissions(), pauses=fabric.total("xoff_events"),
+                   marks=fabric.total("ce_marked"), mean_queue=meter.mean_backlog(),
+                   busy_bps=meter.rate(),
+                   goodput_bps=8 * size / (meter.samples[-1][0] - meter.samples[0][0]))

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Raw rtnetlink, for what rocectl would never send and for sampling faster than it starts."""
+
+import re
+import socket
+import struct
+
+from .system import ROOT
+
+RTM_NEWQDISC, RTM_GETQDISC = 36, 38
+NLMSG_ERROR = 2
+REQUEST, ACK, ECHO, CREATE = 1, 4, 8, 0x400
+NESTED = 0x8000
+TCA_KIND, TCA_OPTIONS, TCA_STATS = 1, 2, 3
+TC_H_ROOT = 0xffffffff
+
+
+def _read_uapi():
+    text = re.sub(r"/\*.*?\*/", "", (ROOT / "uapi/linux/sch_roce.h").read_text(), flags=re.S)
+    return {name: number for body in re.findall(r"enum\s*\w*\s*{(.*?)}", text, re.S)
+            for number, name in enumerate(re.findall(r"\w+", body))}
+
+
+UAPI = _read_uapi()
+
+
+def attr(kind, payload=b""):
+    kind = UAPI.get(f"ROCE_A_{kind}", kind)
+    return struct.pack("HH", 4 + len(payload), kind) + payload + bytes(-len(payload) % 4)
+
+
+def nest(kind, *members):
+    return attr(UAPI.get(f"ROCE_A_{kind}", kind) | NESTED, b"".join(members))
+
+
+def u32(kind, value):
+    return attr(kind, struct.pack("I", value))
+
+
+def u64(kind, value):
+    return attr(kind, struct.pack("Q", value))
+
+
+def attrs(data):
+    found = {}
+    while len(data) >= 4:
+        length, kind = struct.unpack_from("HH", data)
+        found[kind & ~NESTED] = data[4:length]
+        data = data[(length + 3) & ~3:]
+    return found
+
+
+class Netlink:
+    def __init__(self, netns, protocol=socket.NETLINK_ROUTE):
+        self.sock = netns.socket(socket.AF_NETLINK, socket.SOCK_RAW, protocol)
+
+    def talk(self, kind, flags, payload):
+        """Return the errno, and the payloads of the replies before it."""
+        self.sock.send(struct.pack("IHHII", 16 + len(payload), kind, REQUEST | ACK | flags, 1, 0)
+                       + payload)
+        replies = []
+        while True:
+            data = self.sock.recv(1 << 16)
+            while data:
+                length, kind = struct.unpack_from("IH", data)
+                if kind in (NLMSG_ERROR, NLMSG_ERROR + 1):
+                    return -struct.unpack_from("i", data, 16)[0], replies
+                replies.append(data[16:length])
+                data = data[(length + 3) & ~3:]
+
+
+class RootQdisc(Netlink):
+    def __init__(self, netns, dev):
+        super().__init__(netns)
+        self.ifindex = netns.ifindex(dev)
+
+    def _header(self, handle=0):
+        return struct.pack("IiIII", 0, self.ifindex, handle, TC_H_ROOT, 0)
+
+    def request(self, options, flags=0, handle=0):
+        """Send this TCA_OPTIONS attribute, and return the errno."""
+        return self.talk(RTM_NEWQDISC, flags,
+                         self._header(handle) + attr(TCA_KIND, b"roce\0") + options)[0]
+
+    def attrs(self):
+        return attrs(self.talk(RTM_GETQDISC, ECHO, self._header())[1][0][20:])
+
+    def load(self):
+        """Bytes sent, packets sent, and bytes waiting."""
+        return struct.unpack_from("QI20xI", self.attrs()[TCA_STATS])

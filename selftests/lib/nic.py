@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+"""One host port between two packet sockets.
+
+    stack --> p0 (role host) --- e0 <-- peer
+
+The stack plays Soft-RoCE on the port's own device, and the peer the rest of the fabric.
+"""
+
+from . import frames
+from .frames import ACK, CE, CNP, UD_SEND
+from .switch import Links
+from .wire import Wire
+
+
+class Connection:
+    """An RC connection between the host's queue pair `ours` and the peer's `theirs`."""
+
+    def __init__(self, nic, ours=17, theirs=34, sport=50000, ipv6=False, tags=()):
+        self.nic, self.ours, self.theirs, self.sport, self.tags = nic, ours, theirs, sport, tags
+        self.local, self.remote = (("2001:db8::1", "2001:db8::2") if ipv6 else
+                                   ("198.18.0.1", "198.18.0.2"))
+
+    def outgoing(self, **fields):
+        fields = {"qpn": self.theirs, "sport": self.sport, "tags": self.tags, **fields}
+        return frames.roce(frames.mac(0), frames.mac(256), self.local, self.remote, **fields)
+
+    def incoming(self, **fields):
+        fields = {"qpn": self.ours, "sport": self.sport, "tags": self.tags, **fields}
+        return frames.roce(frames.mac(256), frames.mac(0), self.remote, self.local, **fields)
+
+    def send(self, count=1, psn=0, **fields):
+        self.nic.stack.send(*(self.outgoing(psn=psn + i, **fields) for i in range(count)))
+
+    def receive(self, count=1, psn=0, **fields):
+        self.nic.peer.send(*(self.incoming(psn=psn + i, **fields) for i in range(count)))
+
+    def mark(self, count=1, psn=0, **fields):
+        self.receive(count, psn, ecn=CE, **fields)
+
+    def notify(self, count=1):
+        self.receive(count, opcode=CNP, dscp=48, size=94 if ":" in self.local else 74, sport=0)
+
+    def pair_as_sender(self, psn=0):
+        self.send(psn=psn, size=100)
+        self.nic.peer.expect(1)
+        self.receive(psn=psn, opcode=ACK, size=100)
+        return self
+
+    def pair_as_receiver(self, psn=0):
+        self.receive(psn=psn, size=100)
+        self.nic.peer.watch(0.01)
+        self.send(psn=psn, opcode=ACK, size=100)
+        self.nic.peer.expect(1)
+        return self
+
+    def flow(self):
+        found, = (flow for flow in self.nic.flows() if flow["dst_qpn"] == self.theirs)
+        return found
+
+
+def datagram(source_qpn):
+    """The fields of a UD packet."""
+    return {"opcode": UD_SEND, "body": bytes(4) + source_qpn.to_bytes(4, "big")}
+
+
+class Nic:
+    def __init__(self, options="rate 10mbit"):
+        links = Links(1)
+        links.add_ports(f"role host {options}")
+        self.netns, self.peer = links.netns, links.wires[0]
+        self.stack = Wire(links.netns, "p0", listen=False)
+
+    def set(self, options):
+        self.netns.rocectl(f"port set dev p0 {options}")
+
+    def stats(self):
+        return self.netns.stats("p0")
+
+    def flows(self):
+        return self.netns.json("flow show dev p0")

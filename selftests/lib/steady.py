@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Endless transfers, measured once all of them have started and settled."""
+
+import time
+from dataclasses import dataclass
+
+from .ktap import LONG, check, until
+from .rdma import HOME, Meter, transfers
+
+# ib_write_bw can only spin, and on the instruction clock every turn costs real time.
+PROGRAM = "ib_write_bw" if LONG else "ib_send_bw -e"
+PACKET_BITS = (1082 + 24) * 8
+
+
+@dataclass
+class Steady:
+    busy: float
+    mean_queue: float
+    shares: list
+    pauses: int
+
+    @property
+    def fairness(self):
+        """Jain's index."""
+        return sum(self.shares) ** 2 / len(self.shares) / sum(share ** 2 for share in self.shares)
+
+    def __str__(self):
+        return (f"busy {self.busy:.3f}, mean queue {self.mean_queue / 1000:.0f} kB, "
+                f"fairness {self.fairness:.3f}, {self.pauses} pauses, shares "
+                + " ".join(f"{share:.3f}" for share in self.shares))
+
+
+def steady(fabric, pairs, rate, settle=3000, window=16000, program=PROGRAM):
+    """The bottleneck is the first pair's receiver. Times are in packets at the link's rate."""
+    senders = [Meter(HOME, sender.dev) for sender, _ in pairs]
+    bottleneck = Meter(pairs[0][1].switch, pairs[0][1].port)
+    tests = transfers(pairs, program, "-s 65536 -n 100000")
+    until(lambda: all(sender.sample() > 10000 for sender in senders), "every sender", seconds=600)
+
+    time.sleep(settle * PACKET_BITS / rate)
+    pauses = fabric.total("xoff_events")
+    for sender in senders:
+        sender.samples.clear()
+        sender.sample()
+    bottleneck.follow(window * PACKET_BITS / rate)
+    for sender in senders:
+        sender.sample()
+
+    check(all(test.running for test in tests), "a transfer ended early")
+    return Steady(bottleneck.rate() / rate, bottleneck.mean_backlog(),
+                  [sender.rate() / rate for sender in senders],
+                  fabric.total("xoff_events") - pauses)

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Commands, files of the kernel, and the module."""
+
+import atexit
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+MODULE = Path(os.environ.get("ROCE_MODULE", ROOT / "kmod/sch_roce.ko"))
+
+# What was built in this tree comes before what is installed.
+os.environ["PATH"] = f"{ROOT}/build/bin:{os.environ['PATH']}:/usr/sbin:/sbin"
+if (ROOT / "build/tc").exists():
+    os.environ["TC_LIB_DIR"] = str(ROOT / "build/tc")
+
+
+def attempt(command, stdin=None, **options):
+    """Run a command line, without a shell, and return how it went."""
+    words = shlex.split(command) if isinstance(command, str) else command
+    return subprocess.run(words, input=stdin, capture_output=True, text=True, check=False,
+                          **options)
+
+
+def run(command, stdin=None, **options):
+    """Run a command that must succeed, and return its output."""
+    result = attempt(command, stdin, **options)
+    if result.returncode:
+        raise RuntimeError(f"{command}: exit {result.returncode}: {result.stderr}")
+    return result.stdout
+
+
+def sysctl(name, value):
+    """Set it, and return what it was."""
+    path = Path("/proc/sys") / name
+    before = path.read_text()
+    path.write_text(str(value))
+    return before
+
+
+def module_loaded():
+    return Path("/sys/module/sch_roce").exists()
+
+
+def load_module():
+    """Load it for as long as this program runs. Return the reason if that fails."""
+    if module_loaded():
+        return None
+    result = attempt(["insmod", MODULE] if MODULE.exists() else "modprobe sch_roce")
+    if result.returncode:
+        return f"cannot load sch_roce: {result.stderr.strip()}"
+    atexit.register(attempt, "rmmod sch_roce")
+    return None

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A packet socket on a device: the far end of a link, played by the test."""
+
+import socket
+import struct
+import time
+
+from . import frames
+from .ktap import equal, until
+
+ETH_P_ALL = 3
+SOL_PACKET = 263
+PACKET_STATISTICS, PACKET_AUXDATA, PACKET_IGNORE_OUTGOING = 6, 8, 23
+SO_SNDBUFFORCE, SO_RCVBUFFORCE, SO_TIMESTAMPNS = 32, 33, 35
+TP_STATUS_VLAN_VALID = 1 << 4
+LONGEST = 0xffff
+
+
+class Wire:
+    def __init__(self, netns, dev, listen=True):
+        self.sock = netns.socket(socket.AF_PACKET, socket.SOCK_RAW, 0)
+        self.sock.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 1 << 28)
+        self.sock.setsockopt(socket.SOL_SOCKET, SO_SNDBUFFORCE, 1 << 28)
+        self.sock.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMPNS, 1)
+        self.sock.setsockopt(SOL_PACKET, PACKET_AUXDATA, 1)
+        self.sock.setsockopt(SOL_PACKET, PACKET_IGNORE_OUTGOING, 1)
+        self.sock.bind((dev, ETH_P_ALL if listen else 0))
+
+    def send(self, *data):
+        for frame in data:
+            self.sock.send(frame)
+
+    def pause(self, *priorities, quanta=LONGEST):
+        self.send(frames.pause(dict.fromkeys(priorities or [3], quanta)))
+
+    def resume(self, *priorities):
+        self.pause(*priorities, quanta=0)
+
+    def _next(self):
+        data, notes, _, _ = self.sock.recvmsg(1 << 16, 256, socket.MSG_DONTWAIT)
+        for level, _, value in notes:
+            if level == socket.SOL_SOCKET:
+                seconds, nanoseconds = struct.unpack("ql", value)
+                continue
+            status, tci, tpid = struct.unpack_from("I12xHH", value)
+            if status & TP_STATUS_VLAN_VALID:
+                data = data[:12] + struct.pack("!HH", tpid, tci) + data[12:]
+        return frames.Frame(data, seconds % 100000 + nanoseconds / 1e9)
+
+    def take(self):
+        """All that has arrived since the last call."""
+        got = []
+        try:
+            while True:
+                got.append(self._next())
+        except BlockingIOError:
+            _, lost = struct.unpack("II", self.sock.getsockopt(SOL_PACKET, PACKET_STATISTICS, 8))
+            equal(lost, 0, "frames that the test's own socket lost")
+            return got
+
+    def watch(self, seconds=0.2):
+        time.sleep(seconds)
+        return self.take()
+
+    def expect(self, count, keep=lambda frame: not frame.is_pause):
+        """Exactly this many frames arrive."""
+        got = []
+
+        def enough():
+            got.extend(filter(keep, self.take()))
+            return len(got) >= count
+
+        until(enough, f"{count} frames")
+        got.extend(filter(keep, self.watch(0.05)))
+        equal(len(got), count, "frames")
+        return got
+
+    def pauses(self, seconds=0.05):
+        """The pause frames since the last call, each as its map of priorities to times."""
+        return [frame.quanta for frame in self.watch(seconds) if frame.is_pause]
