@@ -30,7 +30,7 @@ headers:
 		"scripts/demo and scripts/test need none." >&2; exit 1; }
 
 module: headers
-	$(KBUILD) M=$(CURDIR) modules
+	+$(KBUILD) M=$(CURDIR) modules
 
 # The module for another kernel, built in MODULE_BUILD from links to the source.
 guest-module: headers
@@ -38,7 +38,7 @@ guest-module: headers
 	@find $(MODULE_BUILD) -type l -delete
 	@ln -s $(abspath Kbuild uapi) $(MODULE_BUILD)
 	@ln -s $(abspath kmod/Kbuild $(filter-out %.mod.c,$(wildcard kmod/*.[ch]))) $(MODULE_BUILD)/kmod
-	$(KBUILD) M=$(abspath $(MODULE_BUILD)) modules
+	+$(KBUILD) M=$(abspath $(MODULE_BUILD)) modules
 
 install: install-module install-tools
 

@@ -9,20 +9,21 @@
  * gone idle. Until then it has that CPU do the sending.
  *
  * A full backlog drops, unseen by the qdisc, so a port also waits for room.
+ * With RPS on the peer, the order is RPS's business and the room is not seen.
  */
 
 #include "backlog.h"
 
-static void run_here(void *txq)
+static void run_here(void *waker)
 {
-	netif_schedule_queue(txq);
+	roce_wake(waker);
 }
 
-void roce_backlog_init(struct roce_backlog *backlog, struct netdev_queue *txq)
+void roce_backlog_init(struct roce_backlog *backlog, struct roce_waker *waker)
 {
 	backlog->cpu = raw_smp_processor_id();
-	backlog->is_virtual = !txq->dev->dev.parent;
-	INIT_CSD(&backlog->call, run_here, txq);
+	backlog->is_virtual = !qdisc_dev(waker->sch)->dev.parent;
+	INIT_CSD(&backlog->call, run_here, waker);
 }
 
 /* Once dequeue can no longer run, this and a grace period see the last call out. */

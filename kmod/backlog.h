@@ -5,7 +5,7 @@
 #include <linux/netdevice.h>
 #include <linux/smp.h>
 
-#include "base.h"
+#include "waker.h"
 
 struct roce_backlog {
 	int cpu;			/* whose backlog took our last frame */
@@ -13,7 +13,7 @@ struct roce_backlog {
 	call_single_data_t call;
 };
 
-void roce_backlog_init(struct roce_backlog *backlog, struct netdev_queue *txq);
+void roce_backlog_init(struct roce_backlog *backlog, struct roce_waker *waker);
 void roce_backlog_stop(struct roce_backlog *backlog);
 bool __roce_backlog_claim(struct roce_backlog *backlog);
 

@@ -51,7 +51,7 @@ int roce_ingress_create(struct roce_port *port)
 
 	roce_ledger_init(&ingress->ledger);
 	ingress->net = port->net;
-	ingress->txq = port->sch->dev_queue;
+	ingress->waker = &port->waker;
 	rcu_assign_pointer(roce_slots[slot], ingress);
 
 	port->ingress = ingress;
@@ -63,7 +63,7 @@ int roce_ingress_create(struct roce_port *port)
 void roce_ingress_detach(struct roce_ingress *ingress)
 {
 	WRITE_ONCE(ingress->net, NULL);
-	WRITE_ONCE(ingress->txq, NULL);
+	WRITE_ONCE(ingress->waker, NULL);
 }
 
 void roce_ingress_reap(void)
@@ -84,10 +84,10 @@ void roce_ingress_reap(void)
 /* The ingress port's own dequeue sends the pause or the resume. */
 static void wake(const struct roce_ingress *ingress)
 {
-	struct netdev_queue *txq = READ_ONCE(ingress->txq);
+	struct roce_waker *waker = READ_ONCE(ingress->waker);
 
-	if (txq)
-		netif_schedule_queue(txq);
+	if (waker)
+		roce_wake(waker);
 }
 
 void roce_ingress_settle(struct roce_ingress *ingress, unsigned int prio)
@@ -152,15 +152,14 @@ void roce_buffer_purge(struct roce_port *port)
 	unsigned int prio;
 
 	for (prio = 0; prio < ROCE_QUEUES; prio++) {
-		struct roce_fifo *fifo = &port->queues[prio].fifo;
+		struct roce_queue *queue = &port->queues[prio];
 
-		while (fifo->head) {
-			struct sk_buff *skb = roce_fifo_pop(fifo);
+		while (queue->fifo.head) {
+			struct sk_buff *skb = roce_port_pop(port, queue, prio);
 
-			roce_buffer_release(port, skb, prio);
+			roce_buffer_release(port, queue, skb, prio);
 			roce_count_drop(port, prio, ROCE_A_QSTAT_DROPS_FLUSH);
 			rtnl_kfree_skbs(skb, skb);
 		}
 	}
-	port->sched.backlogged = 0;
 }

@@ -14,7 +14,7 @@
 struct roce_ingress {
 	struct roce_ledger ledger;
 	const struct net *net;		/* NULL once the port is gone */
-	struct netdev_queue *txq;	/* likewise */
+	struct roce_waker *waker;	/* likewise */
 	struct rcu_head rcu;
 };
 
@@ -60,7 +60,7 @@ static __always_inline unsigned int roce_buffer_admit(struct roce_port *port, st
 {
 	u64 charge = roce_charge(roce_frame_bytes(skb), skb->truesize);
 	unsigned int prio = class & ROCE_CLASS_PRIO, reason;
-	struct roce_queue *queue = &port->queues[prio];
+	struct roce_queue *queue = roce_queue(port, prio);
 	struct roce_skb_cb *cb = roce_skb_cb(skb);
 
 	cb->ingress = ingress;
@@ -84,24 +84,23 @@ static __always_inline unsigned int roce_buffer_admit(struct roce_port *port, st
 	queue->bytes += roce_charge_bytes(charge);
 	if (unlikely(queue->bytes > queue->peak_bytes))
 		queue->peak_bytes = queue->bytes;
-	qdisc_qstats_backlog_inc(port->sch, skb);
-	port->sch->q.qlen++;
+	qdisc_qstats_backlog_inc(roce_qdisc(port), skb);
+	roce_qdisc(port)->q.qlen++;
 	return 0;
 }
 
 /* Undo roce_buffer_admit(), for a packet that has been taken off its queue. */
-static __always_inline void roce_buffer_release(struct roce_port *port, const struct sk_buff *skb,
-						unsigned int prio)
+static __always_inline void roce_buffer_release(struct roce_port *port, struct roce_queue *queue,
+						const struct sk_buff *skb, unsigned int prio)
 {
 	struct roce_ingress *ingress = roce_skb_cb(skb)->ingress;
-	struct roce_queue *queue = &port->queues[prio];
 	u64 charge = roce_skb_cb(skb)->charge;
 
 	queue->packets--;
 	queue->memory -= roce_charge_memory(charge);
 	queue->bytes -= roce_charge_bytes(charge);
-	qdisc_qstats_backlog_dec(port->sch, skb);
-	port->sch->q.qlen--;
+	qdisc_qstats_backlog_dec(roce_qdisc(port), skb);
+	roce_qdisc(port)->q.qlen--;
 
 	if (ingress && roce_account_uncharge(&ingress->ledger.accounts[prio], charge))
 		roce_ingress_settle(ingress, prio);
@@ -110,7 +109,7 @@ static __always_inline void roce_buffer_release(struct roce_port *port, const st
 static inline void roce_count_drop(struct roce_port *port, unsigned int prio, unsigned int reason)
 {
 	port->queues[prio].count[reason]++;
-	qdisc_qstats_drop(port->sch);
+	qdisc_qstats_drop(roce_qdisc(port));
 }
 
 #endif /* ROCE_BUFFER_H */

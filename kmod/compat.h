@@ -34,6 +34,16 @@
 #define roce_max_backlog()	READ_ONCE(netdev_max_backlog)
 #endif
 
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
 #ifndef HAVE_NETIF_GET_LINK_KSETTINGS
 #define netif_get_link_ksettings __ethtool_get_link_ksettings
 #endif

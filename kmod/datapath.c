@@ -139,30 +139,19 @@ static noinline struct sk_buff *sleep_until(struct roce_port *port, u64 deadline
 	if (port->host)
 		deadline = min(deadline, roce_host_deadline(port->host));
 	if (deadline != ROCE_NEVER)
-		qdisc_watchdog_schedule_ns(&port->timer, deadline);
+		roce_wake_at(&port->waker, deadline);
 	return NULL;
 }
 
-static __always_inline struct sk_buff *take(struct roce_port *port, unsigned int prio, u64 now)
-{
-	struct roce_fifo *fifo = &port->queues[prio].fifo;
-	struct sk_buff *skb;
-
-	if (unlikely(port->host))
-		return roce_pacer_dequeue(port->host, prio, now);
-
-	skb = roce_fifo_pop(fifo);
-	if (!fifo->head)
-		port->sched.backlogged &= ~BIT(prio);
-	return skb;
-}
-
-static __always_inline struct sk_buff *send(struct roce_port *port, unsigned int ready, u64 now)
+static __always_inline struct sk_buff *send(struct roce_port *port, struct roce_host *host,
+					    unsigned int ready, u64 now)
 {
 	unsigned int prio = roce_sched_pick(&port->sched, ready);
-	struct roce_queue *queue = &port->queues[prio];
-	struct sk_buff *skb = take(port, prio, now);
+	struct roce_queue *queue = roce_queue(port, prio);
+	struct sk_buff *skb = host ? roce_pacer_dequeue(host, prio, now) :
+				     roce_port_pop(port, queue, prio);
 	u32 bytes = roce_charge_bytes(roce_skb_cb(skb)->charge);
+	struct roce_tally *sent = &queue->sent[roce_skb_cb(skb)->roce];
 
 	roce_sched_served(&port->sched, ready, prio, bytes);
 	roce_shaper_send(&port->shaper, bytes, now);
@@ -171,43 +160,61 @@ static __always_inline struct sk_buff *send(struct roce_port *port, unsigned int
 	else
 		roce_shaper_idle(&port->shaper);
 
-	queue->sent[roce_skb_cb(skb)->roce].packets++;
-	queue->sent[roce_skb_cb(skb)->roce].bytes += bytes;
-	bstats_update(&port->sch->bstats, skb);
+	sent->packets++;
+	sent->bytes += bytes;
+	_bstats_update(&roce_qdisc(port)->bstats, qdisc_pkt_len(skb), 1);
+	skb->tc_index = 0;
 
 	roce_ecn_mark(port, queue, skb);
-	roce_buffer_release(port, skb, prio);
-	skb->tc_index = 0;
+	roce_buffer_release(port, queue, skb, prio);
 	return skb;
 }
 
-static noinline struct sk_buff *dequeue_busy(struct roce_port *port)
+static __always_inline struct sk_buff *dequeue_data(struct roce_port *port, struct roce_host *host,
+						    u64 now)
 {
-	u64 now = ktime_get_ns();
-	struct sk_buff *pause;
-	unsigned int ready;
+	unsigned int ready = roce_pfc_filter(&port->pfc, port->sched.backlogged, now);
 
-	if (unlikely(roce_pause_active(port)) && roce_pause_dequeue(port, now, &pause))
-		return pause;
-	if (unlikely(port->host))
-		roce_host_run(port->host, now);
-
-	ready = roce_pfc_filter(&port->pfc, port->sched.backlogged, now);
 	if (unlikely(!ready)) {
 		roce_shaper_idle(&port->shaper);
 		return sleep_until(port, ROCE_NEVER);
 	}
-	if (now < port->shaper.free_ns) {
+	if (unlikely(now < port->shaper.free_ns)) {
 		roce_shaper_busy(&port->shaper);
 		return sleep_until(port, port->shaper.free_ns);
 	}
 	if (!roce_backlog_claim(&port->backlog))
 		return NULL;
 	if (!roce_backlog_has_room(&port->backlog)) {
-		__netif_schedule(port->sch);
+		roce_wake(&port->waker);
 		return NULL;
 	}
-	return send(port, ready, now);
+	return send(port, host, ready, now);
+}
+
+/* A switch port that pauses nobody gets a copy of the path with nothing else in it. */
+static noinline struct sk_buff *dequeue_plain(struct roce_port *port)
+{
+	return dequeue_data(port, NULL, ktime_get_ns());
+}
+
+static noinline struct sk_buff *dequeue_any(struct roce_port *port)
+{
+	u64 now;
+	int owed;
+
+	if (!port->sched.backlogged && !roce_pause_active(port) &&
+	    (!port->host || roce_host_deadline(port->host) == ROCE_NEVER))
+		return NULL;
+
+	now = ktime_get_ns();
+	owed = roce_pause_active(port) ? roce_pause_owed(port, now) : -1;
+	if (owed >= 0)
+		return roce_pause_dequeue(port, owed, now);
+
+	if (port->host)
+		roce_host_run(port->host, now);
+	return dequeue_data(port, port->host, now);
 }
 
 /* The core asks until it gets NULL, so half of all calls find nothing to do. */
@@ -215,8 +222,7 @@ struct sk_buff *roce_dequeue(struct Qdisc *sch)
 {
 	struct roce_port *port = qdisc_priv(sch);
 
-	if (port->sched.backlogged || roce_pause_active(port) ||
-	    (port->host && roce_host_deadline(port->host) != ROCE_NEVER))
-		return dequeue_busy(port);
-	return NULL;
+	if (unlikely(port->host || roce_pause_active(port)))
+		return dequeue_any(port);
+	return port->sched.backlogged ? dequeue_plain(port) : NULL;
 }

@@ -82,15 +82,15 @@ static void age(struct work_struct *work)
 	/* A port that has stopped transmitting is reset, which empties the table. */
 	while (live && side <= ROCE_RX) {
 		rcu_read_lock();
-		live = roce_port_is_live(host->port);
+		live = roce_is_live(roce_qdisc(host->port));
 		if (live) {
-			spin_lock_bh(qdisc_lock(host->port->sch));
+			spin_lock_bh(qdisc_lock(roce_qdisc(host->port)));
 			if (!age_batch(table, &table->sides[side].flows, &index)) {
 				index = 0;
 				if (side++ == ROCE_RX)
 					schedule_aging(table);
 			}
-			spin_unlock_bh(qdisc_lock(host->port->sch));
+			spin_unlock_bh(qdisc_lock(roce_qdisc(host->port)));
 		}
 		rcu_read_unlock();
 		cond_resched();

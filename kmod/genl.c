@@ -92,9 +92,9 @@ static int flow_dump(struct sk_buff *skb, struct netlink_callback *cb)
 	if (dev)
 		port = roce_port_of(dev);
 	if (port && port->host) {
-		spin_lock_bh(qdisc_lock(port->sch));
+		spin_lock_bh(qdisc_lock(roce_qdisc(port)));
 		put_flows(skb, cb, port->host);
-		spin_unlock_bh(qdisc_lock(port->sch));
+		spin_unlock_bh(qdisc_lock(roce_qdisc(port)));
 	}
 	rtnl_unlock();
 

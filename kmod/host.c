@@ -56,8 +56,10 @@ void roce_host_set(struct roce_host *host, const struct roce_config *cfg)
 	const u64 *value = cfg->port.value;
 	const struct roce_cc_ops *ops = algorithms[value[ROCE_A_PORT_CC]];
 
-	if (ops != host->cc.ops)
+	if (ops != host->cc.ops) {
 		roce_host_flush(host);
+		roce_pacer_start(host);
+	}
 	host->cc.ops = ops;
 	if (ops)
 		ops->configure(&host->cc, value);
@@ -111,14 +113,14 @@ unsigned int roce_host_receive(struct roce_port *port, struct sk_buff *skb)
 	struct roce_packet pkt;
 
 	roce_inspect_in(skb, &pkt);
-	if (pkt.op != ROCE_OP_NONE && roce_port_is_live(port)) {
-		spin_lock(qdisc_lock(port->sch));
+	if (pkt.op != ROCE_OP_NONE && roce_is_live(roce_qdisc(port))) {
+		spin_lock(qdisc_lock(roce_qdisc(port)));
 		/* The role may have changed since the hook looked. */
 		if (port->host && pkt.op == ROCE_OP_CNP)
 			receive_cnp(port->host, &pkt);
 		else if (port->host)
 			receive_data(port->host, skb, &pkt);
-		spin_unlock(qdisc_lock(port->sch));
+		spin_unlock(qdisc_lock(roce_qdisc(port)));
 	}
 	if (pkt.op != ROCE_OP_CNP)
 		return NF_ACCEPT;
@@ -147,13 +149,16 @@ void roce_host_stamp(const struct roce_host *host, struct sk_buff *skb, struct r
 bool roce_host_enqueue(struct roce_host *host, struct sk_buff *skb, const struct roce_packet *pkt,
 		       unsigned int prio)
 {
-	struct roce_flow *flow;
+	struct roce_flow *flow = NULL;
 
-	if (!host->cc.ops || pkt->op < ROCE_OP_REQUEST)
-		return false;
+	if (host->cc.ops && pkt->op >= ROCE_OP_REQUEST)
+		flow = roce_flow_get(host, pkt, ROCE_TX);
+	if (flow && roce_pacer_enqueue(host, flow, skb, pkt->op, prio))
+		return true;
 
-	flow = roce_flow_get(host, pkt, ROCE_TX);
-	return flow && roce_pacer_enqueue(host, flow, skb, pkt->op, prio);
+	if (pkt->op != ROCE_OP_NONE)
+		host->pacer.last_roce[prio] = skb;
+	return false;
 }
 
 /* Serve the flows whose time has come. */

@@ -18,6 +18,7 @@ struct roce_host {
 
 	struct {
 		struct list_head ready[ROCE_QUEUES];	/* flows whose next packet is due */
+		struct sk_buff *last_roce[ROCE_QUEUES];	/* in each queue's own FIFO */
 		u8 fifo_turn;				/* mask of queues */
 	} pacer;
 
@@ -61,6 +62,7 @@ struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u6
 void roce_pacer_schedule(struct roce_host *host, struct roce_flow *flow, u64 now);
 bool roce_pacer_notified(struct roce_host *host, const struct roce_packet *cnp);
 void roce_pacer_unpace(struct roce_host *host);
+void roce_pacer_start(struct roce_host *host);
 
 static inline void roce_host_set_timer(struct roce_host *host, struct roce_flow *flow, u64 when)
 {

@@ -156,25 +156,6 @@ int roce_message_parse(struct roce_message *msg, const struct nlattr *opt,
 	return 0;
 }
 
-/*
- * An extack's own buffer is too short for these sentences, and 6.1 has none.
- * The text is read just after RTNL is released, so it lives in a ring that is
- * long enough for the refusals of other tasks not to come round to it.
- */
-void roce_explain(struct netlink_ext_ack *extack, const struct roce_reason *why)
-{
-	static struct roce_reason ring[64];
-	static unsigned int next;
-
-	ASSERT_RTNL();
-	if (!extack)
-		return;
-
-	next = (next + 1) % ARRAY_SIZE(ring);
-	strscpy(ring[next].text, why->text, sizeof(ring[next].text));
-	extack->_msg = ring[next].text;
-}
-
 static int put_values(struct sk_buff *skb, const struct level *level, const struct roce_config *cfg,
 		      const struct roce_values *values)
 {

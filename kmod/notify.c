@@ -40,8 +40,9 @@ static struct sk_buff *build(const struct roce_host *host, const struct roce_flo
 		.pcp = host->notify.pcp,
 		.ipv6 = flow->key.version == 6,
 	};
-	struct sk_buff *skb = roce_frame_alloc(qdisc_dev(host->port->sch), roce_cnp_len(&cnp));
+	struct sk_buff *skb;
 
+	skb = roce_frame_alloc(qdisc_dev(roce_qdisc(host->port)), roce_cnp_len(&cnp), GFP_ATOMIC);
 	if (skb) {
 		roce_cnp_build(&cnp, skb->data);
 		skb->protocol = skb_eth_hdr(skb)->h_proto;
@@ -70,6 +71,7 @@ void roce_notify_send(struct roce_host *host, struct roce_flow *flow, u64 now)
 	}
 
 	roce_port_push(port, prio, skb);
+	host->pacer.last_roce[prio] = skb;
 	port->count[ROCE_A_PSTAT_CNP_SENT]++;
 	flow->cnps++;
 	flow->rx.quiet_ns = now + host->notify.interval_ns;
@@ -98,5 +100,5 @@ void roce_notify_marked(struct roce_host *host, struct roce_flow *flow, const st
 		roce_notify_send(host, flow, now);
 	else
 		roce_host_set_timer(host, flow, flow->rx.quiet_ns);
-	roce_port_wake(host->port);
+	roce_wake(&host->port->waker);
 }

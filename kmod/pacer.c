@@ -99,14 +99,14 @@ static struct sk_buff *take_from_flow(struct roce_host *host, struct roce_flow *
 }
 
 /*
- * RoCE in the FIFO goes first: it is ACKs and CNPs, or data from before its flow
- * had an entry. Other traffic takes turns with the flows.
+ * While the FIFO has RoCE in it, it goes first: that is ACKs and CNPs, or data from
+ * before its flow had an entry. Otherwise it takes turns with the flows.
  */
 static bool is_fifo_next(struct roce_host *host, const struct roce_fifo *fifo, unsigned int prio)
 {
 	if (!fifo->head)
 		return false;
-	if (list_empty(&host->pacer.ready[prio]) || roce_skb_cb(fifo->head)->roce)
+	if (list_empty(&host->pacer.ready[prio]) || host->pacer.last_roce[prio])
 		return true;
 
 	host->pacer.fifo_turn ^= BIT(prio);
@@ -124,6 +124,8 @@ struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u6
 	else
 		skb = take_from_flow(host, list_first_entry(ready, struct roce_flow, tx.ready), now);
 
+	if (skb == host->pacer.last_roce[prio])
+		host->pacer.last_roce[prio] = NULL;
 	if (!fifo->head && list_empty(ready))
 		host->port->sched.backlogged &= ~BIT(prio);
 	return skb;
@@ -169,6 +171,20 @@ void roce_pacer_unpace(struct roce_host *host)
 		while (flow->tx.fifo.head)
 			roce_port_push(host->port, flow->tx.prio, roce_fifo_pop(&flow->tx.fifo));
 
-	for (prio = 0; prio < ROCE_QUEUES; prio++)
+	for (prio = 0; prio < ROCE_QUEUES; prio++) {
 		INIT_LIST_HEAD(&host->pacer.ready[prio]);
+		host->pacer.last_roce[prio] = NULL;
+	}
+}
+
+/* What is queued already must leave before any new flow's packets. */
+void roce_pacer_start(struct roce_host *host)
+{
+	unsigned int prio;
+
+	for (prio = 0; prio < ROCE_QUEUES; prio++) {
+		const struct roce_fifo *fifo = &host->port->queues[prio].fifo;
+
+		host->pacer.last_roce[prio] = fifo->head ? fifo->tail : NULL;
+	}
 }

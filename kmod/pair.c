@@ -49,6 +49,8 @@ static void restart(struct roce_flow *flow, u16 sport)
 {
 	roce_pair_forget(flow);
 	flow->pairing = (struct roce_flow_pairing){ .sport = sport };
+	if (flow->key.direction == ROCE_TX && flow->key.service == ROCE_SERVICE_RC)
+		flow->tx.cc = (struct roce_cc_flow){};
 }
 
 static void observe_request(struct roce_host *host, struct roce_flow *flow,

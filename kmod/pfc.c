@@ -113,15 +113,21 @@ static u64 refresh_ns(const struct roce_pauses *sent)
 	return sent->since_ns + (sent->until_ns - sent->since_ns) / 2;
 }
 
-/* A priority that needs a frame now, given the mask that should be paused; or -1. */
-int roce_pfc_owed(const struct roce_pfc *pfc, u8 wanted, u64 now)
+/*
+ * A priority that needs a frame now, given the mask that should be paused; or -1.
+ * On a fast link, refreshes can fall due faster than the machine sends them, so
+ * data gets a turn after each round.
+ */
+int roce_pfc_owed(struct roce_pfc *pfc, u8 wanted, u64 now)
 {
 	if (wanted != pfc->told)
 		return __ffs(wanted ^ pfc->told);
 
-	roce_for_each_bit(prio, pfc->told)
+	roce_for_each_bit(prio, pfc->told & ~pfc->refreshed)
 		if (refresh_ns(&pfc->tx[prio]) <= now)
 			return prio;
+
+	pfc->refreshed = 0;
 	return -1;
 }
 
@@ -140,6 +146,7 @@ void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 
 	put_unaligned_be16(BIT(prio), data + 2);
 	put_unaligned_be16(quanta, data + 4 + 2 * prio);
 
+	pfc->refreshed |= BIT(prio);
 	take_frame(pfc, pfc->tx, &pfc->told, prio, quanta, now);
 }
 

@@ -18,6 +18,7 @@ struct roce_pauses {
 struct roce_pfc {
 	u8 paused;		/* mask: our queues; it may lag behind until_ns */
 	u8 told;		/* mask: the neighbour's, until we send the resume */
+	u8 refreshed;		/* mask: those repeated since data last had a turn */
 	u8 obeyed;		/* mask: the priorities that have PFC */
 	struct roce_rate rate;
 	struct roce_pauses rx[ROCE_QUEUES];
@@ -34,7 +35,7 @@ u64 roce_pauses_total_ns(const struct roce_pauses *pauses, u64 now);
 bool roce_pfc_receive(struct roce_pfc *pfc, const u8 *dst, const u8 *data, u32 len, u64 now);
 void roce_pfc_expire(struct roce_pfc *pfc, u64 now);
 
-int roce_pfc_owed(const struct roce_pfc *pfc, u8 wanted, u64 now);
+int roce_pfc_owed(struct roce_pfc *pfc, u8 wanted, u64 now);
 void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 *src, u8 *frame,
 		   u64 now);
 u64 roce_pfc_deadline(const struct roce_pfc *pfc, u8 waiting);

@@ -35,7 +35,7 @@ static u64 link_bps(struct roce_port *port)
 {
 	struct ethtool_link_ksettings link;
 
-	if (!netif_get_link_ksettings(qdisc_dev(port->sch), &link) && link.base.speed &&
+	if (!netif_get_link_ksettings(qdisc_dev(roce_qdisc(port)), &link) && link.base.speed &&
 	    link.base.speed != (u32)SPEED_UNKNOWN)
 		port->link_bps = link.base.speed * 1000000ULL;
 	return port->link_bps;
@@ -93,17 +93,17 @@ static int commit(struct roce_port *port, const struct roce_change *change)
 	*port->config = change->config;
 	/* A root qdisc is not hashed by its handle, and ours has no children. */
 	if (change->msg.handle)
-		port->sch->handle = change->msg.handle;
+		roce_qdisc(port)->handle = change->msg.handle;
 
-	spin_lock_bh(qdisc_lock(port->sch));
+	spin_lock_bh(qdisc_lock(roce_qdisc(port)));
 	if (old && !host)
 		roce_host_flush(old);
 	WRITE_ONCE(port->host, host);
 	distribute(port);
 	if (change->msg.clear_stats)
 		roce_stats_clear(port, change->msg.clear_stats);
-	roce_port_wake(port);
-	spin_unlock_bh(qdisc_lock(port->sch));
+	roce_wake(&port->waker);
+	spin_unlock_bh(qdisc_lock(roce_qdisc(port)));
 
 	if (!host)
 		roce_host_destroy(old);
@@ -174,12 +174,11 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 	struct net_device *dev = qdisc_dev(sch);
 	int err;
 
-	port->sch = sch;
 	port->net = dev_net(dev);
 	port->stacked = is_vlan_dev(dev) || netif_is_lag_master(dev) ||
 			netif_is_bridge_master(dev) || netif_is_macvlan(dev);
-	qdisc_watchdog_init(&port->timer, sch);
-	roce_backlog_init(&port->backlog, sch->dev_queue);
+	roce_waker_init(&port->waker, sch);
+	roce_backlog_init(&port->backlog, &port->waker);
 	prandom_seed_state(&port->random, get_random_u64());
 
 	err = check_permission(extack) ?: check_place(sch, extack);
@@ -234,7 +233,6 @@ static void roce_destroy(struct Qdisc *sch)
 {
 	struct roce_port *port = qdisc_priv(sch);
 
-	qdisc_watchdog_cancel(&port->timer);
 	if (port->ingress) {
 		if (port->hooked)
 			nf_unregister_net_hook(dev_net(qdisc_dev(sch)), &port->hook);
@@ -245,6 +243,7 @@ static void roce_destroy(struct Qdisc *sch)
 		roce_pause_farewell(port);
 		roce_ingress_reap();
 	}
+	roce_waker_stop(&port->waker);
 	roce_host_destroy(port->host);
 	kfree(port->cleared);
 	kfree(port->config);
@@ -292,11 +291,11 @@ static int link_event(struct notifier_block *nb, unsigned long event, void *info
 		configure(port, NULL, false, NULL);
 
 	/* Resume the neighbour while we still can; pause it again when the link is back. */
-	spin_lock_bh(qdisc_lock(port->sch));
+	spin_lock_bh(qdisc_lock(roce_qdisc(port)));
 	if (event != NETDEV_CHANGE)
 		port->closing = event == NETDEV_GOING_DOWN;
-	roce_port_wake(port);
-	spin_unlock_bh(qdisc_lock(port->sch));
+	roce_wake(&port->waker);
+	spin_unlock_bh(qdisc_lock(roce_qdisc(port)));
 	return NOTIFY_OK;
 }
 

@@ -12,6 +12,7 @@
 #include "queue.h"
 #include "sched.h"
 #include "shaper.h"
+#include "waker.h"
 
 /*
  * Locks, outermost first:
@@ -46,8 +47,7 @@ struct roce_port {
 	struct roce_pfc pfc;
 	struct roce_queue queues[ROCE_QUEUES];
 
-	struct Qdisc *sch;
-	struct qdisc_watchdog timer;
+	struct roce_waker waker;
 	struct rnd_state random;
 	bool closing;			/* the link is going down: pause nobody */
 	u64 count[ROCE_A_PSTAT_MAX + 1];
@@ -71,25 +71,34 @@ unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_
 int roce_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_free);
 struct sk_buff *roce_dequeue(struct Qdisc *sch);
 
-/*
- * The core resets a port that is not transmitting without taking its root lock.
- * So code outside the qdisc takes that lock only if this holds, under RCU.
- */
-static inline bool roce_port_is_live(const struct roce_port *port)
+static inline struct Qdisc *roce_qdisc(struct roce_port *port)
 {
-	return rcu_access_pointer(port->sch->dev_queue->qdisc) == port->sch;
+	return (void *)port - offsetof(struct Qdisc, privdata);
 }
 
-/* Have dequeue run soon. It takes no lock. */
-static inline void roce_port_wake(struct roce_port *port)
+/* Left to itself, the compiler multiplies again for each field that is used. */
+static __always_inline struct roce_queue *roce_queue(struct roce_port *port, unsigned int prio)
 {
-	netif_schedule_queue(port->sch->dev_queue);
+	struct roce_queue *queue = &port->queues[prio];
+
+	OPTIMIZER_HIDE_VAR(queue);
+	return queue;
 }
 
 static inline void roce_port_push(struct roce_port *port, unsigned int prio, struct sk_buff *skb)
 {
-	roce_fifo_push(&port->queues[prio].fifo, skb);
+	roce_fifo_push(&roce_queue(port, prio)->fifo, skb);
 	port->sched.backlogged |= BIT(prio);
+}
+
+static inline struct sk_buff *roce_port_pop(struct roce_port *port, struct roce_queue *queue,
+					    unsigned int prio)
+{
+	struct sk_buff *skb = roce_fifo_pop(&queue->fifo);
+
+	if (!queue->fifo.head)
+		port->sched.backlogged &= ~BIT(prio);
+	return skb;
 }
 
 #endif /* ROCE_PORT_H */

@@ -47,6 +47,11 @@ static inline struct sk_buff *roce_fifo_pop(struct roce_fifo *fifo)
 	return skb;
 }
 
+struct roce_tally {
+	u64 packets;
+	u64 bytes;
+};
+
 /* One of a port's eight queues. On a host, the depth includes its flows' packets. */
 struct roce_queue {
 	struct roce_fifo fifo;
@@ -55,10 +60,7 @@ struct roce_queue {
 	u64 peak_bytes;
 	u32 packets;
 	bool lossless;
-	struct {
-		u64 packets;
-		u64 bytes;
-	} sent[2];			/* indexed by "is RoCE" */
+	struct roce_tally sent[2];	/* indexed by "is RoCE" */
 	struct roce_wred wred;
 	u32 limit_bytes;
 	u32 limit_memory;

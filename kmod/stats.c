@@ -147,11 +147,11 @@ static int put_views(struct sk_buff *skb, const struct kinds *kinds, const u64 *
 
 static void read_queue(struct roce_port *port, unsigned int prio, u64 *stat)
 {
-	spin_lock_bh(qdisc_lock(port->sch));
+	spin_lock_bh(qdisc_lock(roce_qdisc(port)));
 	spin_lock(&port->ingress->ledger.lock);
 	gather_queue(port, prio, stat);
 	spin_unlock(&port->ingress->ledger.lock);
-	spin_unlock_bh(qdisc_lock(port->sch));
+	spin_unlock_bh(qdisc_lock(roce_qdisc(port)));
 }
 
 static void add_queue(u64 *sum, const u64 *stat)
@@ -165,16 +165,18 @@ static void add_queue(u64 *sum, const u64 *stat)
 
 static noinline_for_stack int put_all_queues(struct sk_buff *skb, struct roce_port *port)
 {
-	u64 sum[ROCE_A_QSTAT_MAX + 1] = {}, cleared[ROCE_A_QSTAT_MAX + 1] = {};
-	u64 stat[ROCE_A_QSTAT_MAX + 1];
+	u64 sum[ROCE_A_QSTAT_MAX + 1] = {}, other[ROCE_A_QSTAT_MAX + 1];
 	unsigned int prio;
 
 	for (prio = 0; prio < ROCE_QUEUES; prio++) {
-		read_queue(port, prio, stat);
-		add_queue(sum, stat);
-		add_queue(cleared, port->cleared->queues[prio]);
+		read_queue(port, prio, other);
+		add_queue(sum, other);
 	}
-	return put_views(skb, &queue_kinds, sum, cleared);
+
+	memset(other, 0, sizeof(other));
+	for (prio = 0; prio < ROCE_QUEUES; prio++)
+		add_queue(other, port->cleared->queues[prio]);
+	return put_views(skb, &queue_kinds, sum, other);
 }
 
 /* Each queue's own counters are with its class: all eight would not fit in one message. */

@@ -12,9 +12,8 @@ from lib import frames, judges
 from lib.frames import DOT1AD, DOT1Q
 from lib.ktap import case, equal, has, main, shared_file
 from lib.switch import SLOW, Links, Switch
-from lib.wire import SOL_PACKET, Wire
+from lib.wire import PACKET_VNET_HDR, SOL_PACKET, Wire
 
-PACKET_VNET_HDR = 15
 LOSSLESS = f"{SLOW} queue all pfc on wred off xoff 1mb"
 SHAPES = {
     "ipv4": {},

@@ -167,6 +167,27 @@ def paced_packets_survive(change):
 
 
 @case()
+def a_new_flow_stays_behind_its_unpaced_packets():
+    nic = Nic("rate 1mbit match all cc none")
+    connection = Connection(nic)
+    nic.peer.pause()
+    for psn in range(5):
+        connection.send(3, protocol=frames.TCP, dport=9)
+        connection.send(psn=psn)
+    nic.set("cc dcqcn")
+    connection.send(5, psn=5)
+    nic.peer.resume()
+    equal(psns(nic.peer.expect(10, lambda frame: frame.is_roce)), list(range(10)))
+
+
+@case()
+def a_reused_queue_pair_starts_afresh():
+    nic = Nic(HALVING)
+    Connection(nic).pair_as_sender().notify(3)
+    has(Connection(nic, ours=18, sport=50001).pair_as_sender().flow(), rate=10**7, src_qpn=18)
+
+
+@case()
 def a_flood_of_queue_pairs_and_cnps_is_bounded():
     nic = Nic(f"{HALVING} flow-limit 100")
     known = Connection(nic).pair_as_sender()

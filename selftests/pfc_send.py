@@ -10,7 +10,8 @@ wires[1] pauses p1, so all that wires[0] sends stays charged to p0.
 import time
 
 from lib import frames, judges
-from lib.ktap import case, check, equal, has, main, near, need_exact_clock, until, within
+from lib.ktap import (case, check, equal, has, main, near, need_exact_clock, need_guest, until,
+                      within)
 from lib.switch import SLOW, XOFF, XON, Switch, psns
 
 LIMITS = f"{SLOW} queue 3 wred off xon 5000 xoff 20000"
@@ -165,6 +166,22 @@ def line_rate_into_mbit(egress_rate, pauses):
     switch.send(0, 1, 1500)
     equal(psns(switch.wires[1].expect(1500)), list(range(1500)))
     equal(bool(switch.wires[0].pauses()), pauses)
+
+
+@case()
+def only_a_pausing_port_runs_a_timer():
+    def timers():
+        with open("/proc/timer_list") as listing:
+            return listing.read().count("roce_timer_fired")
+
+    need_guest("other ports have timers too")
+    switch = blocked()
+    switch.set("p0", "rate 1gbit")
+    switch.send(0, 1, 30)
+    until(lambda: timers() == 2, "the timers of the refresh and of the pause's end")
+    switch.wires[1].resume()
+    switch.wires[1].expect(30)
+    until(lambda: not timers(), "no timer", seconds=5)
 
 
 @case()

@@ -88,10 +88,10 @@ def a_full_host_queue_kills_no_queue_pair():
 @case()
 def a_timeout_is_reported():
     fabric, client, server = two_hosts()
-    server.switch.ip(f"link set {server.port} mtu 576")
+    server.switch.ip(f"route add blackhole {server.address}")
     test = Perftest("ib_send_bw", client, server, "-e -s 1024 -n 5 -u 16").go()
     until(lambda: client.stats()["timeouts"], "a timeout")
-    server.switch.ip(f"link set {server.port} mtu 1500")
+    server.switch.ip(f"route del blackhole {server.address}")
     test.finish()
 
 

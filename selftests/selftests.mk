@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# Unit tests and fuzzers. The top Makefile includes this, and scripts/test runs them.
+
+SANITIZE := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# The module's files that need only kmod/base.h.
+PURE_KMOD := $(patsubst %,kmod/%.c,account cnp config dcqcn packet pfc rate sched settings wred)
+KMOD_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuapi -iquote kmod -fno-strict-aliasing -Wall
+
+UNITS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/unit/*/*.c))
+FUZZERS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/fuzz/*.c))
+TEST_HEADERS := $(wildcard kmod/*.h tools/lib/*.h uapi/linux/*.h selftests/*/*.h)
+LINK_TEST = mkdir -p $(@D) && $(1) $(SANITIZE) -iquote selftests/unit -o $@ $(filter %.c,$^)
+
+units: $(UNITS)
+fuzzers: $(FUZZERS)
+
+$(BUILD)/unit/kmod/%: selftests/unit/kmod/%.c $(PURE_KMOD) $(TEST_HEADERS)
+	$(call LINK_TEST,$(CC) $(KMOD_FLAGS)) -lcmocka -lz -lm -pthread
+
+$(BUILD)/unit/tools/%: selftests/unit/tools/%.c $(LIB_SOURCES) $(TEST_HEADERS)
+	$(call LINK_TEST,$(CC) $(TOOL_FLAGS)) -lcmocka -lm $(TOOL_LIBS)
+
+$(BUILD)/fuzz/options: selftests/fuzz/options.c $(LIB_SOURCES) $(TEST_HEADERS)
+	$(call LINK_TEST,clang -fsanitize=fuzzer $(TOOL_FLAGS)) $(TOOL_LIBS)
+
+$(BUILD)/fuzz/%: selftests/fuzz/%.c $(PURE_KMOD) $(TEST_HEADERS)
+	$(call LINK_TEST,clang -fsanitize=fuzzer $(KMOD_FLAGS)) -lz
+
+.PHONY: units fuzzers

@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 from lib.incast import incast
-from lib.ktap import LONG, Skip, case, check, defer, equal, main, need_guest, note
+from lib.ktap import LONG, Skip, case, check, defer, equal, main, need_guest, note, until
+from lib.netns import Netns
 from lib.switch import Switch, psns
 from lib.system import sysctl
 
@@ -78,6 +79,21 @@ def a_stock_qdisc_reorders_it():
     note(f"{found} packets out of order")
     if not found:
         raise Skip("tbf kept the order this time")
+
+
+@case()
+def no_pause_is_missed_while_the_kernel_grafts():
+    """A graft switches the port off for a grace period, in which its refresh falls due."""
+    if Netns().attempt("tc qdisc add dev lo clsact").returncode:
+        raise Skip("this kernel has no clsact")
+    switch = Switch(options="rate 1kbit queue 3 wred off xon 5000 xoff 20000")
+    switch.wires[1].pause()
+    switch.set("p0", "rate 5gbit")
+    switch.send(0, 1, 30)
+    for _ in range(5):
+        switch.netns.run("tc -b -", "qdisc add dev p0 clsact\nqdisc del dev p0 clsact\n" * 5)
+        switch.wires[0].watch(0.2)
+        until(switch.wires[0].pauses, "another refresh", seconds=10)
 
 
 def backlog_drops():

@@ -177,7 +177,7 @@ def tc_and_rocectl_agree():
 
     text = netns.run("rocectl port show dev sw1").split()[1:]
     equal(netns.run("tc qdisc show dev sw1").split()[-len(text):], text)
-    equal(netns.run("tc -o qdisc show dev sw1").count("\n"), 1)
+    equal(len(netns.run("tc -o qdisc show dev sw1").splitlines()), 1)
     fails(netns, "tc qdisc change dev sw1 root roce rate 100Gbps", 1, '"100gbit"')
 
 

@@ -31,6 +31,9 @@ $(BUILD)/tc/q_roce.so: $(call objects,tools/tc/q_roce.c $(LIB_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(TOOL_LIBS)
 
+print-tool-flags:
+	@echo $(TOOL_FLAGS)
+
 -include $(wildcard $(BUILD)/obj/tools/*/*.d)
 
-.PHONY: tools libraries
+.PHONY: tools libraries print-tool-flags

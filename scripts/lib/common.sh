@@ -26,6 +26,15 @@ bad_usage() {
 	exit 2
 }
 
+# only_kernel_option ARGUMENT...: for scripts that just pass --kernel on.
+only_kernel_option() {
+	case $#:${1:-} in
+	0: | 2:--kernel) ;;
+	1:-h | 1:--help) usage && exit ;;
+	*) bad_usage "unexpected \"$*\"" ;;
+	esac
+}
+
 # quietly COMMAND...: show the output only if the command fails.
 quietly() {
 	local output
@@ -33,6 +42,11 @@ quietly() {
 	output=$("$@" 2>&1) && return
 	printf '%s\n' "$output" | tail -n 60 >&2
 	die "failed: $*"
+}
+
+# Some VMs have a /dev/kvm that their CPU cannot back, and a guest hangs on it.
+has_kvm() {
+	[ -w /dev/kvm ] && grep -qwE 'vmx|svm' /proc/cpuinfo
 }
 
 is_debian() {

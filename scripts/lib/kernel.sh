@@ -24,14 +24,18 @@ debian_release() {
 	done
 }
 
+# Those of SERIES that can be had, or else the series of this Debian's own kernel.
 offered_series() {
-	local series
+	local series any=''
 
 	for series in "${SERIES[@]}"; do
 		if [ -e "$CACHE/kernel/$series/release" ] || [ -n "$(debian_release "$series")" ]; then
 			echo "$series"
+			any=1
 		fi
 	done
+	[ -n "$any" ] || apt-cache depends linux-image-amd64 2>/dev/null |
+		sed -n 's/.*Depends: linux-image-\([0-9]*\.[0-9]*\).*/\1/p' || true
 }
 
 # The kernels that are tested when none is named, oldest first.

@@ -10,8 +10,8 @@ declare -A NEEDS=(
 	[vm]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio
 		kmod:depmod xz-utils:xz util-linux:flock"
 	[rdma]="python3:python3 iproute2:rdma perftest:ib_write_bw ibverbs-providers"
-	[test]="libcmocka-dev:cmocka.pc rdmacm-utils:rping tshark:tshark
-		python3-scapy:scapy.py ethtool:ethtool"
+	[test]="libcmocka-dev:cmocka.pc zlib1g-dev:zlib.pc rdmacm-utils:rping tshark:tshark
+		python3-scapy:scapy.py"
 	[fuzz]="clang:clang libclang-rt-dev"
 	[lint]="sparse:sparse clang-format:clang-format clang-tidy:clang-tidy
 		shellcheck:shellcheck flake8:flake8 mypy:mypy perl:perl"

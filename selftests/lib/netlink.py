@@ -82,6 +82,16 @@ class RootQdisc(Netlink):
         return self.talk(RTM_NEWQDISC, flags,
                          self._header(handle) + attr(TCA_KIND, b"roce\0") + options)[0]
 
+    def attempt(self, options, flags):
+        """The same, when even the socket may be out of memory."""
+        self.sock.setblocking(False)
+        try:
+            return self.request(options, flags)
+        except OSError as error:
+            return error.errno
+        finally:
+            self.sock.setblocking(True)
+
     def attrs(self):
         return attrs(self.talk(RTM_GETQDISC, ECHO, self._header())[1][0][20:])
 

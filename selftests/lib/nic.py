@@ -64,8 +64,8 @@ def datagram(source_qpn):
 
 
 class Nic:
-    def __init__(self, options="rate 10mbit"):
-        links = Links(1)
+    def __init__(self, options="rate 10mbit", listen=True):
+        links = Links(1, listen)
         links.add_ports(f"role host {options}")
         self.netns, self.peer = links.netns, links.wires[0]
         self.stack = Wire(links.netns, "p0", listen=False)

@@ -39,7 +39,7 @@ def gateway(dev, number, ipv6=False):
 class Links:
     """The links alone, for a test that joins them in its own way."""
 
-    def __init__(self, count):
+    def __init__(self, count, listen=True):
         self.netns, self.outside = Netns(), Netns()
         self.ports = [f"p{i}" for i in range(count)]
         ends = [f"e{i}" for i in range(count)]
@@ -49,7 +49,7 @@ class Links:
         self.netns.sysctl("net/ipv4/ip_forward", 1)
         self.netns.wait_up(*self.ports)
         self.outside.wait_up(*ends)
-        self.wires = [Wire(self.outside, end) for end in ends]
+        self.wires = [Wire(self.outside, end, listen) for end in ends]
         self.routed = False
         self.queue, self.stats, self.total = self.netns.queue, self.netns.stats, self.netns.total
 

@@ -19,8 +19,8 @@ if (ROOT / "build/tc").exists():
 def attempt(command, stdin=None, **options):
     """Run a command line, without a shell, and return how it went."""
     words = shlex.split(command) if isinstance(command, str) else command
-    return subprocess.run(words, input=stdin, capture_output=True, text=True, check=False,
-                          **options)
+    return subprocess.run(words, input=stdin, capture_output=True, check=False,
+                          encoding="utf-8", errors="surrogateescape", **options)
 
 
 def run(command, stdin=None, **options):

@@ -84,7 +84,8 @@ static void add_option(struct json_object *object, const struct option_spec *opt
 	}
 }
 
-static void add_map(struct json_object *object, const struct option_spec *option, const uint8_t *map)
+static void add_map(struct json_object *object, const struct option_spec *option,
+		    const uint8_t *map)
 {
 	struct json_object *array = json_add_array(object, option->name);
 

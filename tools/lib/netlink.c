@@ -67,7 +67,8 @@ static int finish(const struct nlmsghdr *nlh, struct error *err)
 		return 0;
 
 	if (nlh->nlmsg_flags & NLM_F_ACK_TLVS)
-		netlink_index(nlh, nlh->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr),
+		netlink_index(nlh,
+			      nlh->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr),
 			      tb, NLMSGERR_ATTR_MSG);
 	if (tb[NLMSGERR_ATTR_MSG])
 		error_set(err, "%s", mnl_attr_get_str(tb[NLMSGERR_ATTR_MSG]));

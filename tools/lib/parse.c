@@ -32,7 +32,8 @@ bool words_accept(struct words *words, const char *keyword)
 bool words_ask_help(const struct words *words)
 {
 	for (int i = 0; i < words->argc; i++)
-		if (!strcasecmp(words->argv[i], "help") && (!i || strcmp(words->argv[i - 1], "dev")))
+		if (!strcasecmp(words->argv[i], "help") &&
+		    (!i || strcmp(words->argv[i - 1], "dev")))
 			return true;
 	return false;
 }

@@ -127,7 +127,8 @@ int qdisc_get_queues(struct netlink *nl, const struct port *port, struct counter
 		     struct error *err)
 {
 	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
-	struct nlmsghdr *nlh = start(buffer, RTM_GETTCLASS, NLM_F_DUMP, port->ifindex, port->handle);
+	struct nlmsghdr *nlh =
+		start(buffer, RTM_GETTCLASS, NLM_F_DUMP, port->ifindex, port->handle);
 
 	memset(queues, 0, ROCE_QUEUES * sizeof(*queues));
 	return netlink_talk(nl, nlh, read_class, queues, err);

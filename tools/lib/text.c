@@ -113,7 +113,8 @@ static void queue_table(FILE *out, const struct values *queues)
 			if (matters(&queues[i], option->attr))
 				table_cell(&table, value_text(option, &queues[i]).text);
 			else
-				table_cell(&table, option->attr == ROCE_A_QUEUE_WEIGHT ? "strict" : "-");
+				table_cell(&table,
+					   option->attr == ROCE_A_QUEUE_WEIGHT ? "strict" : "-");
 		}
 	}
 	table_finish(&table, out, INDENT);
@@ -127,7 +128,8 @@ void text_settings(FILE *out, size_t column, const struct settings *settings)
 		if (!values_have(&settings->port, option->attr))
 			continue;
 		if (option->form == FORM_MAP)
-			add_map(&paragraph, option->name, map_of(settings, option), map_size(option));
+			add_map(&paragraph, option->name, map_of(settings, option),
+				map_size(option));
 		else
 			paragraph_add(&paragraph, option->name,
 				      value_text(option, &settings->port).text);
@@ -176,7 +178,8 @@ void text_queue_counters(FILE *out, const struct counters *queues)
 
 		table_cell(&table, counter->name);
 		for (unsigned int i = 0; i < ROCE_QUEUES; i++)
-			table_cell(&table, unit_exact(UNIT_NUMBER, queues[i].value[counter->attr]).text);
+			table_cell(&table,
+				   unit_exact(UNIT_NUMBER, queues[i].value[counter->attr]).text);
 	}
 	table_finish(&table, out, INDENT);
 }

@@ -28,27 +28,18 @@ struct suffix {
 };
 
 static const struct suffix sizes[] = {
-	{ BIT(30), "gb g gib" },
-	{ BIT(20), "mb m mib" },
-	{ BIT(10), "kb k kib" },
-	{ 1, "b byte bytes" },
-	{ BIT(27), "gbit" },
-	{ BIT(17), "mbit" },
-	{ BIT(7), "kbit" },
-	{},
+	{ BIT(30), "gb g gib" }, { BIT(20), "mb m mib" },
+	{ BIT(10), "kb k kib" }, { 1, "b byte bytes" },
+	{ BIT(27), "gbit" },	 { BIT(17), "mbit" },
+	{ BIT(7), "kbit" },	 {},
 };
 
 static const struct suffix rates[] = {
-	{ TERA, "tbit t tb/s tbit/s" },
-	{ GIGA, "gbit g gb/s gbit/s" },
-	{ MEGA, "mbit m mb/s mbit/s" },
-	{ KILO, "kbit k kb/s kbit/s" },
-	{ 1, "bit b/s bit/s" },
-	{ BIT(40), "tibit" },
-	{ BIT(30), "gibit" },
-	{ BIT(20), "mibit" },
-	{ BIT(10), "kibit" },
-	{},
+	{ TERA, "tbit t tb/s tbit/s" }, { GIGA, "gbit g gb/s gbit/s" },
+	{ MEGA, "mbit m mb/s mbit/s" }, { KILO, "kbit k kb/s kbit/s" },
+	{ 1, "bit b/s bit/s" },		{ BIT(40), "tibit" },
+	{ BIT(30), "gibit" },		{ BIT(20), "mibit" },
+	{ BIT(10), "kibit" },		{},
 };
 
 static const struct suffix times[] = {
@@ -132,9 +123,10 @@ static int refuse_ambiguous_rate(const char *text, const char *suffix, struct er
 
 	if (len > 3)
 		prefix[0] = (char)tolower((unsigned char)*suffix);
-	return fail(err,
-		    "\"%s\" can be read as bytes (tc does) or as bits; write \"%.*s%sbit\" for bits, or eight times that for bytes",
-		    text, digits, text, prefix);
+	return fail(
+		err,
+		"\"%s\" can be read as bytes (tc does) or as bits; write \"%.*s%sbit\" for bits, or eight times that for bytes",
+		text, digits, text, prefix);
 }
 
 static int parse_scaled(enum unit unit, const char *text, uint64_t *value, struct error *err)
@@ -158,8 +150,10 @@ static int parse_scaled(enum unit unit, const char *text, uint64_t *value, struc
 		return fail(err, "\"%.64s\" needs a unit, with no space before it, as in %s", text,
 			    units[unit].examples);
 
-	factor = !suffix ? 0 : *suffix ? factor_of(units[unit].suffixes, suffix) :
-					 units[unit].bare ?: 1;
+	factor = !suffix	  ? 0 :
+		 *suffix	  ? factor_of(units[unit].suffixes, suffix) :
+		 units[unit].bare ?:
+				    1;
 	if (!factor)
 		return fail(err, "\"%.64s\" is not a %s, such as %s", text, units[unit].what,
 			    units[unit].examples);
@@ -209,9 +203,11 @@ static int parse_dscp(const char *text, uint64_t *value, struct error *err)
 	if (*value > UINT8_MAX)
 		return fail(err, "%" PRIu64 " is not a DSCP, which is from 0 to 63", *value);
 	if (*value >= ROCE_DSCPS)
-		return fail(err,
-			    "%" PRIu64 " is not a DSCP, which is from 0 to 63; if it is a ToS byte, its DSCP is %" PRIu64,
-			    *value, *value >> 2);
+		return fail(
+			err,
+			"%" PRIu64
+			" is not a DSCP, which is from 0 to 63; if it is a ToS byte, its DSCP is %" PRIu64,
+			*value, *value >> 2);
 	return 0;
 }
 
@@ -228,7 +224,8 @@ int unit_parse(enum unit unit, const char *text, uint64_t *value, struct error *
 static struct quantity format(uint64_t value, uint64_t factor, int places, const char *names)
 {
 	struct quantity out;
-	int len = snprintf(out.text, sizeof(out.text), "%.*Lf", places, (long double)value / factor);
+	int len =
+		snprintf(out.text, sizeof(out.text), "%.*Lf", places, (long double)value / factor);
 
 	while (places && out.text[len - 1] == '0')
 		len--;

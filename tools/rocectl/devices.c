@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the names, lists and globs after "dev" to ports. Each of them must match something. */
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <ifaddrs.h>
-#include <errno.h>
 #include <net/if_arp.h>
 #include <netpacket/packet.h>
 #include <stdio.h>
@@ -97,7 +97,8 @@ static int select_device(struct selector *sel, unsigned int ifindex, const char 
 			port = sel->known.ports[i];
 
 	if (sel->selection != SELECT_TO_ADD && !port_is_roce(&port))
-		return fail(err, "%s is not a roce port; make it one with \"rocectl port add dev %s\"",
+		return fail(err,
+			    "%s is not a roce port; make it one with \"rocectl port add dev %s\"",
 			    name, name);
 	append(sel->chosen, &port);
 	return 0;

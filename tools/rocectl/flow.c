@@ -83,7 +83,8 @@ static void add_json(const struct listing *listing, const struct nlattr **tb)
 		const struct nlattr *attr = tb[fields[i].attr];
 
 		if (attr)
-			json_add_number(flow, fields[i].name, fields[i].unit, message_get_uint(attr));
+			json_add_number(flow, fields[i].name, fields[i].unit,
+					message_get_uint(attr));
 		else
 			json_add(flow, fields[i].name, NULL);
 	}

@@ -70,7 +70,8 @@ static int parse_flags(struct words *words, char **argv, struct context *ctx, st
 	}
 	words->argc = kept;
 	if (flags->batch && kept)
-		return fail(err, "with -b the commands come from the file; leave out \"%.64s\"", *argv);
+		return fail(err, "with -b the commands come from the file; leave out \"%.64s\"",
+			    *argv);
 	return 0;
 }
 

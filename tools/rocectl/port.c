@@ -23,9 +23,10 @@ static int check_vacant(const struct port *port, struct error *err)
 		return fail(err, "%s is a roce port already; change it with \"rocectl port set\"",
 			    port->name);
 	if (port->handle)
-		return fail(err,
-			    "%s has a root qdisc (%s); remove that first with \"tc qdisc del dev %s root\"",
-			    port->name, port->kind, port->name);
+		return fail(
+			err,
+			"%s has a root qdisc (%s); remove that first with \"tc qdisc del dev %s root\"",
+			port->name, port->kind, port->name);
 	return 0;
 }
 

@@ -14,7 +14,8 @@
 #include "rxe.h"
 
 const struct counter_spec rxe_counters[] = {
-	{ "retransmits", RXE_RETRANSMITS, UNIT_NUMBER, true, "times that a QP went back to resend" },
+	{ "retransmits", RXE_RETRANSMITS, UNIT_NUMBER, true,
+	  "times that a QP went back to resend" },
 	{ "timeouts", RXE_TIMEOUTS, UNIT_NUMBER, true, "of those, not explained by a NAK" },
 	{ "sequence_naks", RXE_SEQUENCE_NAKS, UNIT_NUMBER, false, "NAKs received for a gap" },
 	{ "duplicates", RXE_DUPLICATES, UNIT_NUMBER, false, "requests that arrived again" },

@@ -42,7 +42,8 @@ static void print_json(struct json_object *json, const struct port *port, const 
 	}
 }
 
-static void print_text(const struct port *port, const struct rxe *rxe, const struct counters *queues)
+static void print_text(const struct port *port, const struct rxe *rxe,
+		       const struct counters *queues)
 {
 	struct paragraph paragraph = { stdout, printf("%s:", port->name) };
 

@@ -22,8 +22,8 @@ void undo_record(struct context *ctx, enum change change, const struct port *bef
 /* What was a default must stay one, so that it goes on following the rate and the preset. */
 static void keep_explicit(struct settings *settings)
 {
-	settings->port.present &= settings->port.explicit | BIT(ROCE_A_PORT_DSCP_MAP) |
-				  BIT(ROCE_A_PORT_PCP_MAP);
+	settings->port.present &=
+		settings->port.explicit | BIT(ROCE_A_PORT_DSCP_MAP) | BIT(ROCE_A_PORT_PCP_MAP);
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 		settings->queues[i].present &= settings->queues[i].explicit;
 }

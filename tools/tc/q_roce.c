@@ -42,7 +42,8 @@ static int parse_qdisc(const struct qdisc_util *qu, int argc, char **argv, struc
 	struct error err;
 
 	if (words_ask_help(&words)) {
-		fputs("Usage: tc qdisc {add|replace|change} dev DEV root roce [OPTIONS]\n\n", stderr);
+		fputs("Usage: tc qdisc {add|replace|change} dev DEV root roce [OPTIONS]\n\n",
+		      stderr);
 		text_options_help(stderr);
 		return -1;
 	}

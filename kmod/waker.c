@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Getting a port's dequeue to run, now or at a given time.
+ *
+ * An ordinary qdisc can count on the next packet for that. A port owes pause
+ * frames although nothing is being sent through it, so it must not miss a
+ * wake-up while the core has it switched off: as it is being added, or while
+ * another qdisc is grafted on its device. Nothing announces the end of those
+ * moments, but they end before RTNL is released.
+ */
+
+#include <linux/rtnetlink.h>
+
+#include "waker.h"
+
+/* It takes no lock, and may be called from any context. */
+void roce_wake(struct roce_waker *waker)
+{
+	rcu_read_lock();
+	if (likely(roce_is_live(waker->sch)))
+		__netif_schedule(waker->sch);
+	else
+		schedule_delayed_work(&waker->retry, 0);
+	rcu_read_unlock();
+}
+
+/* It replaces any earlier deadline. */
+void roce_wake_at(struct roce_waker *waker, u64 when_ns)
+{
+	if (!hrtimer_is_queued(&waker->timer) || hrtimer_get_expires(&waker->timer) != when_ns)
+		hrtimer_start(&waker->timer, when_ns, HRTIMER_MODE_ABS_PINNED);
+}
+
+static enum hrtimer_restart roce_timer_fired(struct hrtimer *timer)
+{
+	roce_wake(container_of(timer, struct roce_waker, timer));
+	return HRTIMER_NORESTART;
+}
+
+static void retry(struct work_struct *work)
+{
+	struct roce_waker *waker = container_of(to_delayed_work(work), struct roce_waker, retry);
+	/* roce_waker_stop() waits for this with RTNL held. */
+	bool settled = rtnl_trylock();
+
+	/* A port that is settled and not live has no link, and the link's return is announced. */
+	if (roce_is_live(waker->sch))
+		roce_wake(waker);
+	else if (!settled)
+		schedule_delayed_work(&waker->retry, 1);
+
+	if (settled)
+		rtnl_unlock();
+}
+
+void roce_waker_init(struct roce_waker *waker, struct Qdisc *sch)
+{
+	waker->sch = sch;
+	hrtimer_setup(&waker->timer, roce_timer_fired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED);
+	INIT_DELAYED_WORK(&waker->retry, retry);
+}
+
+/* Nobody else can reach the waker any more. */
+void roce_waker_stop(struct roce_waker *waker)
+{
+	hrtimer_cancel(&waker->timer);
+	cancel_delayed_work_sync(&waker->retry);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_WAKER_H
+#define ROCE_WAKER_H
+
+#include <linux/hrtimer.h>
+#include <linux/workqueue.h>
+
+#include "base.h"
+
+struct roce_waker {
+	struct Qdisc *sch;
+	struct hrtimer timer;
+	struct delayed_work retry;
+};
+
+void roce_waker_init(struct roce_waker *waker, struct Qdisc *sch);
+void roce_waker_stop(struct roce_waker *waker);
+void roce_wake(struct roce_waker *waker);
+void roce_wake_at(struct roce_waker *waker, u64 when_ns);
+
+/*
+ * Whether the device is transmitting through this qdisc. If not, the core may be
+ * resetting it without the root lock, so code outside the qdisc takes that lock
+ * only if this holds, under RCU.
+ */
+static inline bool roce_is_live(const struct Qdisc *sch)
+{
+	return rcu_access_pointer(sch->dev_queue->qdisc) == sch;
+}
+
+#endif /* ROCE_WAKER_H */

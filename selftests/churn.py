@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+# clock: real
+"""Everything that an administrator can do, in seeded order, under traffic and pauses.
+
+    hosts: e0 e1 e2 e3 --- p0 p1 p2 p3 :switch, which floods
+
+Afterwards no byte may be charged and no port paused. A pause lasts for 67 s,
+longer than the test waits, so one that was never resumed cannot just run out.
+The debug kernel also checks memory, locks and leaks, and fails allocations.
+"""
+
+import collections
+import time
+
+from lib.debug import check_no_leak, fail_in_module
+from lib.ktap import LONG, case, check, equal, main, need_guest, note, scope, until
+from lib.netns import Netns
+from lib.noise import noise, seeded
+from lib.switch import bridge, veth
+from lib.system import MODULE, attempt, run
+
+LINKS = 4
+RATE = "rate 500kbit queue all limit 10kb"
+SWITCH = f"{RATE} order any queue 3 xon 1kb xoff 3kb wred-min 1kb wred-max 4kb headroom 10kb"
+HOST = f"{RATE} role host dcqcn-min-rate 200kbit flow-limit 8 flow-timeout 1s"
+CHANGES = ["queue 3 pfc off", "queue 3 pfc on", "queue 3 xoff 2kb", "queue 3 xoff 8kb",
+           "match all", "dscp-map 26:5 queue 5 pfc on", "queue 3 group 7", "rate 600kbit",
+           "role host", "role switch", "cc none", "cc dcqcn", "flow-limit 2"]
+
+
+class Churn:
+    """A step may fail, because earlier ones leave things in any state."""
+
+    def __init__(self, rng):
+        self.rng, self.hosts, self.seen = rng, Netns(), collections.Counter()
+        self.new_switch()
+
+    def new_switch(self):
+        self.switch = Netns()
+        self.switch.ip(*bridge())
+        for i in range(LINKS):
+            self.connect(i)
+
+    def connect(self, i):
+        self.hosts.attempt("ip -force -b -", f"{veth(self.switch, f'p{i}', self.hosts, f'e{i}', i)}"
+                                             f"\nlink set e{i} up\n")
+        self.rejoin(i)
+        self.hosts.attempt(f"rocectl port add dev e{i} {HOST}")
+
+    def rejoin(self, i):
+        self.switch.attempt(f"ip link set p{i} master br0 up")
+        self.switch.attempt(f"rocectl port add dev p{i} {SWITCH}")
+
+    def either_end(self, i):
+        return self.rng.choice([(self.switch, f"p{i}", SWITCH), (self.hosts, f"e{i}", HOST)])
+
+    def change(self, i):
+        netns, dev, _ = self.either_end(i)
+        netns.attempt(f"rocectl port set dev {dev} {self.rng.choice(CHANGES)}")
+
+    def replace(self, i):
+        netns, dev, options = self.either_end(i)
+        netns.attempt(f"tc qdisc replace dev {dev} root handle {self.rng.randrange(1, 9)}: "
+                      f"roce {options}")
+
+    def delete_port(self, i):
+        netns, dev, options = self.either_end(i)
+        netns.attempt(f"rocectl port del dev {dev}")
+        netns.attempt(f"rocectl port add dev {dev} {options}")
+
+    def flap(self, i):
+        netns, dev, _ = self.either_end(i)
+        netns.ip(f"link set {dev} down", f"link set {dev} up")
+
+    def rename(self, i):
+        self.switch.ip(f"link set p{i} down", f"link set p{i} name old up", "link set old down",
+                       f"link set old name p{i}", f"link set p{i} up")
+
+    def enslave(self, i):
+        self.switch.attempt("ip -force -b -", f"link add b0 up type bond\nlink set p{i} down\n"
+                            f"link set p{i} master b0\nlink set b0 master br0\nlink del b0\n")
+        self.rejoin(i)
+
+    def move(self, i):
+        with scope():
+            other = Netns()
+            self.switch.ip(f"link set p{i} netns {other.name}")
+            other.ip(f"link set p{i} up", f"link set p{i} netns {self.switch.name}")
+        self.rejoin(i)
+
+    def delete_device(self, i):
+        netns, dev, _ = self.either_end(i)
+        netns.ip(f"link del {dev}")
+        self.connect(i)
+
+    def look(self, _):
+        self.hosts.attempt("rocectl flow show")
+        self.switch.attempt("rocectl stats clear")
+
+    def delete_namespace(self, _):
+        run(f"ip netns del {self.switch.name}")
+        until(lambda: "e" not in self.hosts.run("ip -br link show type veth"), "the veths to go")
+        self.new_switch()
+
+    def reload(self):
+        for netns in self.switch, self.hosts:
+            netns.attempt("rocectl port del dev *")
+        until(lambda: not attempt("rmmod sch_roce").returncode, "the module to be free")
+        run(["insmod", MODULE])
+        for i in range(LINKS):
+            self.connect(i)
+
+    def round(self, steps):
+        kinds = [self.change, self.change, self.replace, self.delete_port, self.flap, self.rename,
+                 self.enslave, self.move, self.delete_device, self.look]
+        with noise(self.hosts, [f"e{i}" for i in range(LINKS)], self.rng):
+            for step in steps + self.rng.sample(kinds, len(kinds)):
+                time.sleep(self.rng.random() * 0.3)
+                step(self.rng.randrange(LINKS))
+        self.check_at_rest()
+
+    def figures(self):
+        totals = collections.Counter()
+        for port in self.switch.json("stats show") + self.hosts.json("stats show"):
+            for counters in port, *port["queues"]:
+                totals.update({name: value for name, value in counters.items()
+                               if isinstance(value, int)})
+        return totals
+
+    def check_at_rest(self):
+        def at_rest():
+            before, after = self.figures(), self.figures()
+            return not after["backlog_bytes"] and all(
+                before[name] == after[name] for name in ("pause_received_ns", "pause_sent_ns"))
+
+        until(at_rest, "every queue to drain and every pause to end", seconds=45)
+        figures = self.figures()
+        equal(figures["ingress_backlog_bytes"], 0, "bytes left charged")
+        self.seen.update(figures)
+
+    def check_it_was_busy(self, *more):
+        names = "xoff_sent", "xoff_received", "ce_marked", "cnp_received", "flow_evictions", *more
+        note(", ".join(f"{name} {self.seen[name]}" for name in names))
+        check(all(self.seen[name] for name in names), "the traffic was too tame")
+
+
+@case()
+def every_operation():
+    need_guest("this unloads the module")
+    with scope():
+        churn = Churn(seeded())
+        for _ in range(10 if LONG else 1):
+            churn.round([])
+            churn.round([churn.delete_namespace])
+            churn.round([lambda _: churn.reload()])
+        churn.check_it_was_busy()
+    check_no_leak()
+
+
+@case()
+def with_failing_allocations():
+    need_guest("this makes allocations fail")
+    with scope():
+        fail_in_module(0)
+        churn = Churn(seeded())
+        fail_in_module(10)
+        for _ in range(10 if LONG else 2):
+            churn.round([])
+        churn.check_it_was_busy("drops_gso")
+    check_no_leak()
+
+
+main()

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Seeded traffic of every kind, sent from a thread for as long as a test needs it."""
+
+import contextlib
+import os
+import random
+import socket
+import struct
+import threading
+import time
+
+from . import frames
+from .ktap import note
+from .wire import PACKET_VNET_HDR, SOL_PACKET
+
+PLAIN = bytes(10)
+TCP_GSO = struct.pack("=BBHHHH", 1, 1, 54, 1000, 34, 16)
+
+
+def seeded():
+    seed = int(os.environ.get("ROCE_SEED", 1))
+    note(f"ROCE_SEED={seed}")
+    return random.Random(seed)
+
+
+def _assortment(rng):
+    """Connections among few addresses, so that pairs form and CNPs find their flows."""
+    def one():
+        src, dst = rng.sample(["198.18.0.2", "198.18.1.2"], 2)
+        return frames.roce(
+            frames.BROADCAST, frames.mac(0x700), src, dst, size=rng.choice([64, 300, 1400]),
+            dscp=rng.choice([0, 26, 26, 26, 48]), ecn=rng.randrange(4), psn=rng.randrange(4),
+            qpn=rng.randrange(2, 8), sport=rng.randrange(2), body=bytes(7) + b"\3",
+            opcode=rng.choice([frames.WRITE_ONLY] * 4 + [frames.ACK, frames.READ_FIRST, frames.CNP,
+                                                         frames.UD_SEND, rng.randrange(256)]))
+
+    segment = bytes(12) + b"\x50\x10" + bytes(4006)
+    tcp = frames.ethernet(frames.BROADCAST, frames.mac(0x700), 0x0800,
+                          frames.ipv4(segment, "198.18.0.2", "198.18.1.2", 26 << 2, frames.TCP))
+    return ([PLAIN + one() for _ in range(200)] + [TCP_GSO + tcp] * 4
+            + [PLAIN + frames.pause({3: quanta}) for quanta in (0, 50, 200)])
+
+
+@contextlib.contextmanager
+def noise(netns, devs, rng):
+    """The devices may come and go meanwhile."""
+    rng = random.Random(rng.random())
+    assortment, done = _assortment(rng), threading.Event()
+    sock = netns.socket(socket.AF_PACKET, socket.SOCK_RAW, 0)
+    sock.setsockopt(SOL_PACKET, PACKET_VNET_HDR, 1)
+    sock.setblocking(False)
+
+    def send():
+        while not done.is_set():
+            for frame in rng.sample(assortment, 10):
+                with contextlib.suppress(OSError):
+                    sock.sendto(frame, (rng.choice(devs), 0))
+            time.sleep(0.01)
+
+    thread = threading.Thread(target=send)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        sock.close()

@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Netlink requests that are damaged, or that run out of memory half-way, change nothing."""
+
+import collections
+import errno
+import socket
+import struct
+
+from lib.debug import check_no_leak, fail_nth, failslab
+from lib.ktap import LONG, case, check, equal, main, note, scope
+from lib.netlink import (CREATE, TCA_KIND, TCA_OPTIONS, UAPI, Netlink, RootQdisc, attr, attrs, nest,
+                         u32, u64)
+from lib.nic import Connection, Nic
+from lib.noise import noise, seeded
+from lib.switch import Links, Switch
+
+GENL_ID_CTRL, CTRL_CMD_GETFAMILY, DUMP = 16, 3, 0x300
+EDGES = [0, 1, 2, 7, 8, 63, 64, 1000, 1 << 16, 1 << 29, 1 << 30, (1 << 32) - 1]
+
+
+def some_attr(rng, last):
+    kind = rng.randrange(last + 2)
+    return rng.choice([
+        u32(kind, rng.choice(EDGES)), u32(kind, rng.randrange(2)),
+        u64(kind, rng.choice(EDGES) << rng.choice([0, 10, 32])),
+        attr(kind, bytes(rng.choice([0, 3, 8, 255]) for _ in range(rng.choice([0, 1, 8, 64, 65]))))])
+
+
+def damaged(rng, data):
+    """Leave it, cut it short or flip a bit."""
+    at = rng.randrange(len(data) or 1)
+    return rng.choice([data, data, data, data[:at],
+                       data[:at] + bytes(b ^ 1 << rng.randrange(8) for b in data[at:at + 1])
+                       + data[at + 1:]])
+
+
+def some_request(rng):
+    queue = nest("PORT_QUEUE", u32("QUEUE_INDEX", rng.randrange(9)),
+                 some_attr(rng, UAPI["__ROCE_A_QUEUE_MAX"]))
+    members = rng.sample([queue, some_attr(rng, UAPI["__ROCE_A_PORT_MAX"]),
+                          u32("PORT_ROLE", rng.randrange(2))], rng.randrange(1, 3))
+    return nest(TCA_OPTIONS, damaged(rng, b"".join(members)))
+
+
+@case()
+def settings_under_traffic():
+    rng, switch, results = seeded(), Switch(), collections.Counter()
+    qdisc = RootQdisc(switch.netns, "p1")
+    with noise(switch.outside, ["e0", "e1"], rng):
+        for _ in range(50_000 if LONG else 2500):
+            before, request = qdisc.attrs()[TCA_OPTIONS], some_request(rng)
+            error = qdisc.request(request)
+            results[errno.errorcode.get(error, "accepted")] += 1
+            check(not error or qdisc.attrs()[TCA_OPTIONS] == before, f"half of {request.hex()}")
+    note(dict(results))
+    equal(set(results), {"accepted", "EINVAL", "ERANGE"})
+
+    switch.netns.run("tc qdisc replace dev p1 root roce")
+    switch.netns.drain()
+    equal(switch.total("ingress_backlog_bytes"), 0)
+
+
+@case()
+def flow_dumps():
+    rng, nic = seeded(), Nic()
+    Connection(nic).pair_as_sender()
+    genl = Netlink(nic.netns, socket.NETLINK_GENERIC)
+    reply, = genl.talk(GENL_ID_CTRL, 0, bytes([CTRL_CMD_GETFAMILY, 1, 0, 0]) + attr(2, b"roce\0"))[1]
+    family, = struct.unpack("H", attrs(reply[4:])[1])
+    good = bytes([UAPI["ROCE_CMD_FLOW_GET"], 1, 0, 0]) + u32("FLOW_IFINDEX", nic.netns.ifindex("p0"))
+
+    equal(genl.talk(family, DUMP, good[:4]), (errno.EINVAL, []))
+    equal(genl.talk(family, DUMP, good[:4] + u32("FLOW_IFINDEX", 1)), (errno.ENODEV, []))
+    outcomes = collections.Counter()
+    for _ in range(500):
+        error, flows = genl.talk(family, rng.choice([DUMP, DUMP, 0]),
+                                 damaged(rng, good + rng.choice([b"", some_attr(rng, 20)])))
+        outcomes[bool(error), len(flows)] += 1
+    equal(set(outcomes), {(False, 1), (True, 0)})
+
+
+@case("switch", "host", "change")
+def each_allocation_fails_in(what):
+    failslab()
+    with scope():
+        links = Links(1)
+        if what == "change":
+            links.add_ports("")
+        qdisc = RootQdisc(links.netns, "p0")
+        request = nest(TCA_OPTIONS, u32("PORT_ROLE", what != "switch"), u32("PORT_MATCH", 1))
+
+        def state():
+            return [qdisc.attrs().get(kind) for kind in (TCA_KIND, TCA_OPTIONS)]
+
+        before, refusals, reached, n = state(), 0, True, 0
+        while reached:
+            n += 1
+            error, reached = fail_nth(n, lambda: qdisc.attempt(request, CREATE))
+            if state() == before:
+                check(error, f"allocation {n} failed silently")
+                refusals += 1
+                continue
+            # Past the point of no return, only the kernel's notification can fail.
+            equal(links.netns.settings("p0")["match"], "all")
+            links.netns.rocectl("port del dev p0", *["port add dev p0"] * (what == "change"))
+        note(f"{refusals} of {n} attempts were refused")
+        check(refusals >= 3, "too few allocations were reached")
+    check_no_leak()
+
+
+main()
