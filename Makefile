@@ -5,7 +5,7 @@
 #   make lint       every linter
 #   make bench      instructions a packet, in a VM
 
-VERSION := 0.1.0
+RELEASE := 0.1.0
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local

@@ -10,7 +10,7 @@
 #include "account.h"
 
 /* A lossy account is bounded by its egress queues; this only prevents overflow. */
-#define LOSSY_BYTES	(1U << 31)
+#define LOSSY_BYTES	0x80000000U
 
 static bool reaches(u64 level, const struct roce_bound *bound)
 {

@@ -2,13 +2,7 @@
 #ifndef ROCE_COMPAT_H
 #define ROCE_COMPAT_H
 
-/* Every difference between kernels. Features are probed, here or in Kbuild. */
-
-#include <linux/version.h>
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "sch_roce needs Linux 6.1 or later"
-#endif
+/* Every difference between kernels. Kbuild probes for the HAVE_ features. */
 
 #if !IS_ENABLED(CONFIG_NET_SCHED) || !IS_ENABLED(CONFIG_NETFILTER_INGRESS)
 #error "sch_roce needs a kernel with CONFIG_NET_SCHED and CONFIG_NETFILTER_INGRESS"
@@ -17,17 +11,17 @@
 #include <linux/ethtool.h>
 #include <net/sch_generic.h>
 
-#if __has_include(<linux/unaligned.h>)
+#ifdef HAVE_LINUX_UNALIGNED_H
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>
 #endif
 
-#if __has_include(<net/gso.h>)
+#ifdef HAVE_NET_GSO_H
 #include <net/gso.h>
 #endif
 
-#if __has_include(<net/hotdata.h>)
+#ifdef HAVE_NET_HOTDATA_H
 #include <net/hotdata.h>
 #define roce_max_backlog()	READ_ONCE(net_hotdata.max_backlog)
 #else

@@ -75,7 +75,8 @@ static int check_given(const struct roce_values *given, u64 defaults, int queue,
 		if (!(set->roles & (host ? ROCE_ON_HOST : ROCE_ON_SWITCH)))
 			return refuse(why, queue,
 				      "a %s port has no %s; leave it out or say \"role %s\"",
-				      host ? "host" : "switch", set->name, host ? "switch" : "host");
+				      host ? "host" : "switch", set->name,
+				      host ? "switch" : "host");
 		if (value < set->min || value > set->max)
 			return refuse(why, queue, "%s (%s) must be from %s to %s", set->name,
 				      roce_quantity(set->unit, value).text,
@@ -311,7 +312,8 @@ static int check_port(const struct roce_values *port, u64 link_bps, struct roce_
 		return refuse(why, PORT,
 			      "the link's speed is unknown; give one, such as \"rate 10gbit\"");
 	if (value[ROCE_A_PORT_DCQCN_MIN_RATE] > value[ROCE_A_PORT_RATE])
-		return refuse(why, PORT, "dcqcn-min-rate (%s) must not be above rate (%s); lower it",
+		return refuse(why, PORT,
+			      "dcqcn-min-rate (%s) must not be above rate (%s); lower it",
 			      roce_quantity(ROCE_UNIT_RATE, value[ROCE_A_PORT_DCQCN_MIN_RATE]).text,
 			      roce_quantity(ROCE_UNIT_RATE, value[ROCE_A_PORT_RATE]).text);
 	return 0;

@@ -16,7 +16,7 @@
 
 /* alpha and g are fractions of this. */
 #define ONE_SHIFT	31
-#define ONE		(1U << ONE_SHIFT)
+#define ONE		((u32)BIT(ONE_SHIFT))
 
 /* Halving the distance to the target this often leaves nothing of it. */
 #define SETTLE_STEPS	48

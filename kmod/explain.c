@@ -29,7 +29,8 @@ static bool is_free(const struct loan *loan)
 	alive = pid_task(find_pid_ns(loan->task, &init_pid_ns), PIDTYPE_PID);
 	rcu_read_unlock();
 
-	return !alive || loan->task == current->pid || time_after(jiffies, loan->since + AMPLE_TIME);
+	return !alive || loan->task == current->pid ||
+	       time_after(jiffies, loan->since + AMPLE_TIME);
 }
 
 void roce_explain(struct netlink_ext_ack *extack, const struct roce_reason *why)

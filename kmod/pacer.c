@@ -122,7 +122,8 @@ struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u6
 	if (is_fifo_next(host, fifo, prio))
 		skb = roce_fifo_pop(fifo);
 	else
-		skb = take_from_flow(host, list_first_entry(ready, struct roce_flow, tx.ready), now);
+		skb = take_from_flow(host, list_first_entry(ready, struct roce_flow, tx.ready),
+				     now);
 
 	if (skb == host->pacer.last_roce[prio])
 		host->pacer.last_roce[prio] = NULL;

@@ -86,10 +86,11 @@ struct sk_buff *roce_pause_dequeue(struct roce_port *port, unsigned int prio, u6
 void roce_pause_farewell(struct roce_port *port)
 {
 	const struct net_device *dev = qdisc_dev(roce_qdisc(port));
+	u64 now = ktime_get_ns();
 
 	if (!netif_running(dev) || !netif_carrier_ok(dev))
 		return;
 
 	roce_for_each_bit(prio, port->pfc.told)
-		dev_direct_xmit(build(port, prio, false, ktime_get_ns(), GFP_KERNEL | __GFP_NOFAIL), 0);
+		dev_direct_xmit(build(port, prio, false, now, GFP_KERNEL | __GFP_NOFAIL), 0);
 }

@@ -67,11 +67,11 @@ static void gather_queue(const struct roce_port *port, unsigned int prio, u64 *s
 {
 	const struct roce_account *account = &port->ingress->ledger.accounts[prio];
 	const struct roce_pauses *rx = &port->pfc.rx[prio], *tx = &port->pfc.tx[prio];
-	u64 now = ktime_get_ns();
+	u64 level = atomic64_read(&account->level), now = ktime_get_ns();
 
 	gather_egress(&port->queues[prio], stat);
 
-	stat[ROCE_A_QSTAT_INGRESS_BACKLOG_BYTES] = roce_charge_bytes(atomic64_read(&account->level));
+	stat[ROCE_A_QSTAT_INGRESS_BACKLOG_BYTES] = roce_charge_bytes(level);
 	stat[ROCE_A_QSTAT_INGRESS_HEADROOM_DROPS] = account->headroom_drops;
 	stat[ROCE_A_QSTAT_HEADROOM_PEAK_BYTES] = account->headroom_peak_bytes;
 	stat[ROCE_A_QSTAT_XOFF_EVENTS] = account->xoff_events;

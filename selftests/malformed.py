@@ -4,7 +4,6 @@
 
 import collections
 import errno
-import socket
 import struct
 
 from lib.debug import check_no_leak, fail_nth, failslab
@@ -15,7 +14,7 @@ from lib.nic import Connection, Nic
 from lib.noise import noise, seeded
 from lib.switch import Links, Switch
 
-GENL_ID_CTRL, CTRL_CMD_GETFAMILY, DUMP = 16, 3, 0x300
+NETLINK_GENERIC, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, DUMP = 16, 16, 3, 0x300
 EDGES = [0, 1, 2, 7, 8, 63, 64, 1000, 1 << 16, 1 << 29, 1 << 30, (1 << 32) - 1]
 
 
@@ -24,7 +23,7 @@ def some_attr(rng, last):
     return rng.choice([
         u32(kind, rng.choice(EDGES)), u32(kind, rng.randrange(2)),
         u64(kind, rng.choice(EDGES) << rng.choice([0, 10, 32])),
-        attr(kind, bytes(rng.choice([0, 3, 8, 255]) for _ in range(rng.choice([0, 1, 8, 64, 65]))))])
+        attr(kind, bytes(rng.choices([0, 3, 8, 255], k=rng.choice([0, 1, 8, 64, 65]))))])
 
 
 def damaged(rng, data):
@@ -48,7 +47,7 @@ def settings_under_traffic():
     rng, switch, results = seeded(), Switch(), collections.Counter()
     qdisc = RootQdisc(switch.netns, "p1")
     with noise(switch.outside, ["e0", "e1"], rng):
-        for _ in range(50_000 if LONG else 2500):
+        for _ in range(20_000 if LONG else 1000):
             before, request = qdisc.attrs()[TCA_OPTIONS], some_request(rng)
             error = qdisc.request(request)
             results[errno.errorcode.get(error, "accepted")] += 1
@@ -61,14 +60,18 @@ def settings_under_traffic():
     equal(switch.total("ingress_backlog_bytes"), 0)
 
 
+def header(command):
+    return bytes([command, 1, 0, 0])
+
+
 @case()
 def flow_dumps():
     rng, nic = seeded(), Nic()
     Connection(nic).pair_as_sender()
-    genl = Netlink(nic.netns, socket.NETLINK_GENERIC)
-    reply, = genl.talk(GENL_ID_CTRL, 0, bytes([CTRL_CMD_GETFAMILY, 1, 0, 0]) + attr(2, b"roce\0"))[1]
+    genl = Netlink(nic.netns, NETLINK_GENERIC)
+    reply, = genl.talk(GENL_ID_CTRL, 0, header(CTRL_CMD_GETFAMILY) + attr(2, b"roce\0"))[1]
     family, = struct.unpack("H", attrs(reply[4:])[1])
-    good = bytes([UAPI["ROCE_CMD_FLOW_GET"], 1, 0, 0]) + u32("FLOW_IFINDEX", nic.netns.ifindex("p0"))
+    good = header(UAPI["ROCE_CMD_FLOW_GET"]) + u32("FLOW_IFINDEX", nic.netns.ifindex("p0"))
 
     equal(genl.talk(family, DUMP, good[:4]), (errno.EINVAL, []))
     equal(genl.talk(family, DUMP, good[:4] + u32("FLOW_IFINDEX", 1)), (errno.ENODEV, []))

@@ -104,7 +104,8 @@ def scheduling_belongs_to_the_group():
     equal([(q["group"], q["strict"], q["weight"]) for q in netns.settings("p0")["queues"]],
           [(0, False, 50), (1, True, 50), (2, False, 50), (3, False, 9), (3, False, 9),
            (5, False, 50), (6, False, 50), (7, False, 2)])
-    netns.rocectl("port set dev p0 queue all weight default", "port set dev p0 queue 4 group default")
+    netns.rocectl("port set dev p0 queue all weight default",
+                  "port set dev p0 queue 4 group default")
     equal(netns.settings("p0"), port().settings("p0"))
 
 

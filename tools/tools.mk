@@ -6,7 +6,7 @@ LIBRARIES := libmnl json-c smartcols
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers
-TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Iuapi -iquote tools/lib $(WARNINGS)
+TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(RELEASE)"' -Iuapi -iquote tools/lib $(WARNINGS)
 TOOL_LIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 LIB_SOURCES := $(wildcard tools/lib/*.c)

@@ -66,7 +66,7 @@ unpack() {
 }
 
 make_debian_kernel() {
-	local dir=$1 series=$2 release parts root=$1/root
+	local dir=$1 series=$2 release parts tree=$1/root
 
 	is_debian || die "kernel $series comes from Debian's packages; here, use --kernel host"
 	release=$(debian_release "$series")
@@ -79,9 +79,9 @@ make_debian_kernel() {
 		sort -u)
 	unpack "$dir" "linux-image-$release" "linux-headers-$release" "${parts[@]}"
 
-	[ -d "$root/lib/modules" ] || { mkdir -p "$root/lib" && ln -s ../usr/lib/modules "$root/lib/"; }
-	depmod -b "$root" "$release"
-	sed -i "s|/usr/src/|$root/usr/src/|" "$root/usr/src/linux-headers-$release/Makefile"
+	[ -d "$tree/lib/modules" ] || { mkdir -p "$tree/lib" && ln -s ../usr/lib/modules "$tree/lib/"; }
+	depmod -b "$tree" "$release"
+	sed -i "s|/usr/src/|$tree/usr/src/|" "$tree/usr/src/linux-headers-$release/Makefile"
 	ln -s "root/usr/src/linux-headers-$release" "$dir/build"
 	ln -s "root/boot/vmlinuz-$release" "$dir/vmlinuz"
 	[ -e "$dir/vmlinuz" ] || ln -sf "root/lib/modules/$release/vmlinuz" "$dir/vmlinuz"

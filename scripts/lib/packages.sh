@@ -32,7 +32,8 @@ as_root() {
 apt_refresh() {
 	[ -z "${APT_REFRESHED:-}" ] || return 0
 	say "refreshing the package lists"
-	quietly as_root apt-get update
+	# One broken third-party source must not stop us. If it matters, the next step fails.
+	(quietly as_root apt-get update) || true
 	APT_REFRESHED=1
 }
 

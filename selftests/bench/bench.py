@@ -48,7 +48,8 @@ def slab_bytes() -> int:
                re.findall(r"^\S+ +(\d+) +\d+ +(\d+)", Path("/proc/slabinfo").read_text(), re.M))
 
 
-def print_memory(ports: int = 256) -> None:
+def print_memory() -> None:
+    ports = 256
     print("Memory of an idle port")
     for role in "switch", "host":
         with scope():

@@ -45,7 +45,6 @@ def fail_nth(n, function):
         try:
             result = function()
         finally:
-            control.seek(0)
             left = int(control.read())
             control.write(b"0")
     return result, not left

@@ -107,13 +107,14 @@ static int output_close(struct output *output, FILE *out)
 {
 	char *rest;
 
-	if (output->json) {
+	if (!output->text) {
 		close_json(output->json);
 		return 0;
 	}
 
 	fclose(output->text);
-	rest = output->buffer + (strspn(output->buffer, " ") == 1);
+	rest = checked(output->buffer);
+	rest += strspn(rest, " ") == 1;
 	while (rest && *rest) {
 		fputs(strsep(&rest, "\n"), out);
 		if (rest && *rest)

@@ -93,6 +93,6 @@ TEST(refreshes_leave_a_turn_for_data)
 	assert_int_equal(count, 3);
 }
 
-RUN_TESTS(T(refreshes_leave_a_turn_for_data), T(the_neighbour_is_paused_exactly_as_wanted), T(a_pause_runs_out_and_is_counted_once),
-	  T(an_idle_link_has_no_deadline),
+RUN_TESTS(T(refreshes_leave_a_turn_for_data), T(the_neighbour_is_paused_exactly_as_wanted),
+	  T(a_pause_runs_out_and_is_counted_once), T(an_idle_link_has_no_deadline),
 	  T(a_flap_that_the_neighbour_missed_still_ends_in_a_resume))
