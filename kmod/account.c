@@ -3,8 +3,11 @@
  * Ingress accounting, which decides when a port pauses its neighbour.
  *
  * Every egress port of the switch charges and uncharges these accounts, on any
- * CPU. Below xoff that takes one atomic operation. The lock is for the rest:
- * the headroom, and the start and end of a pause.
+ * CPU. Below xoff that takes one atomic operation. The lock is for the rest: the
+ * headroom, the start and end of a pause, a new peak, and the shared buffer.
+ *
+ * In a shared buffer, an account's bytes fill its reserved space, then the pool,
+ * and during a pause the headroom. They leave in the reverse order.
  */
 
 #include "account.h"
@@ -12,91 +15,150 @@
 /* A lossy account is bounded by its egress queues; this only prevents overflow. */
 #define LOSSY_BYTES	0x80000000U
 
-static bool reaches(u64 level, const struct roce_bound *bound)
+/* The level at which the headroom begins. */
+static u32 xoff_bytes(const struct roce_ledger *ledger, const struct roce_account *account)
 {
-	return roce_charge_bytes(level) >= bound->bytes ||
-	       roce_charge_memory(level) >= bound->memory;
+	const struct roce_share *share = &account->share;
+
+	if (!share->alpha)
+		return account->xoff.bytes;
+	if (account->pausing)
+		return share->reserved_bytes + share->bytes;
+	return share->reserved_bytes + max(roce_pool_allowance(ledger->pool, share), share->bytes);
 }
 
-static bool exceeds(u64 level, const struct roce_bound *bound)
+static u32 xon_bytes(const struct roce_ledger *ledger, const struct roce_account *account)
 {
-	return roce_charge_bytes(level) > bound->bytes || roce_charge_memory(level) > bound->memory;
+	const struct roce_share *share = &account->share;
+	u64 threshold;
+
+	if (!share->alpha)
+		return account->xon.bytes;
+
+	threshold = roce_pool_free(ledger->pool) * share->alpha >> ROCE_ALPHA_SHIFT;
+	threshold -= min_t(u64, threshold, account->xon_offset_bytes);
+	return share->reserved_bytes + min_t(u64, threshold, share->bytes);
 }
 
-static void set_bound(struct roce_bound *bound, u32 bytes, u32 memory)
+static bool must_pause(const struct roce_account *account, u64 level, u32 xoff)
 {
-	WRITE_ONCE(bound->bytes, bytes);
-	WRITE_ONCE(bound->memory, memory);
+	return account->lossless && level &&
+	       (roce_charge_bytes(level) >= xoff ||
+		roce_charge_memory(level) >= account->xoff.memory);
 }
 
 static void set_pausing(struct roce_ledger *ledger, unsigned int prio, bool on)
 {
-	WRITE_ONCE(ledger->accounts[prio].pausing, on);
+	ledger->accounts[prio].pausing = on;
 	WRITE_ONCE(ledger->pausing, (ledger->pausing & ~BIT(prio)) | on << prio);
 }
 
 static void start_pause(struct roce_ledger *ledger, unsigned int prio)
 {
-	if (ledger->accounts[prio].pausing)
-		return;
-
+	ledger->accounts[prio].xoff_events += !ledger->accounts[prio].pausing;
 	set_pausing(ledger, prio, true);
-	ledger->accounts[prio].xoff_events++;
-	/*
-	 * Another CPU may be taking out the last packet. Either it sees the
-	 * pause and ends it, or end_pause(), which always follows, sees its level.
-	 */
-	smp_mb();
 }
 
-static void end_pause(struct roce_ledger *ledger, unsigned int prio)
+/* Tell the lockless paths when they need the lock. */
+static void publish(struct roce_account *account)
+{
+	u32 calm = min(account->xoff.bytes, account->peak_bytes + 1);
+	u32 low = account->pausing ? account->xon.bytes + 1 : 0;
+
+	WRITE_ONCE(account->calm.bytes, account->pooled || account->discarding ? 0 : calm);
+	WRITE_ONCE(account->calm.memory, account->xoff.memory);
+	WRITE_ONCE(account->settle_bytes, account->pooled ? U32_MAX : low);
+}
+
+/* Bring the pool and the pause in line with the level. Whatever takes the lock ends with this. */
+static void settle(struct roce_ledger *ledger, unsigned int prio, u32 xoff)
 {
 	struct roce_account *account = &ledger->accounts[prio];
+	u64 level;
 
-	if (!account->lossless || !exceeds(atomic64_read(&account->level), &account->xon))
+	publish(account);
+	/*
+	 * Another CPU may be taking out the last packet. Either it sees the new
+	 * ->settle_bytes and comes here too, or we see its level.
+	 */
+	smp_mb();
+	level = atomic64_read(&account->level);
+
+	roce_pool_hold(ledger->pool, &account->share,
+		       account->pooled ? min(roce_charge_bytes(level), xoff) : 0);
+
+	if (account->pausing && roce_charge_bytes(level) <= xon_bytes(ledger, account) &&
+	    roce_charge_memory(level) <= account->xon.memory) {
 		set_pausing(ledger, prio, false);
+		publish(account);
+	}
 }
 
-void roce_ledger_init(struct roce_ledger *ledger)
+void roce_ledger_init(struct roce_ledger *ledger, struct roce_pool *pool)
 {
 	unsigned int prio;
 
 	memset(ledger, 0, sizeof(*ledger));
 	spin_lock_init(&ledger->lock);
+	ledger->pool = pool;
 	for (prio = 0; prio < ROCE_QUEUES; prio++)
-		roce_ledger_set(ledger, prio, false, 0, 0, 0);
+		roce_ledger_set(ledger, prio, &(struct roce_thresholds){});
 }
 
-void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio, bool lossless, u32 xon_bytes,
-		     u32 xoff_bytes, u32 headroom_bytes)
+void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio,
+		     const struct roce_thresholds *new)
 {
+	static const struct roce_thresholds lossy = { .xoff_bytes = LOSSY_BYTES };
 	struct roce_account *account = &ledger->accounts[prio];
-	u32 memory;
+	bool raised;
+	u32 xoff;
 
-	if (!lossless) {
-		xoff_bytes = LOSSY_BYTES;
-		headroom_bytes = 0;
-	}
-	memory = roce_memory_for(xoff_bytes);
+	if (!new->lossless)
+		new = &lossy;
 
 	spin_lock_bh(&ledger->lock);
-	/* Raising xoff over a level that is being paused for ends that pause. */
-	if (xoff_bytes > account->xoff.bytes &&
-	    !reaches(atomic64_read(&account->level), &(struct roce_bound){ xoff_bytes, memory }))
-		set_pausing(ledger, prio, false);
+	raised = new->xoff_bytes > account->xoff.bytes || new->alpha > account->share.alpha ||
+		 new->reserved_bytes > account->share.reserved_bytes;
 
-	WRITE_ONCE(account->lossless, lossless);
-	set_bound(&account->xon, xon_bytes, memory / 2);
-	set_bound(&account->xoff, xoff_bytes, memory);
-	set_bound(&account->full, xoff_bytes + headroom_bytes,
-		  memory + roce_memory_for(headroom_bytes));
+	WRITE_ONCE(account->lossless, new->lossless);
+	account->pooled = new->pooled;
+	account->xoff = (struct roce_bound){ new->xoff_bytes, roce_memory_for(new->xoff_bytes) };
+	account->xon = (struct roce_bound){ new->xon_bytes, account->xoff.memory / 2 };
+	account->headroom =
+		(struct roce_bound){ new->headroom_bytes, roce_memory_for(new->headroom_bytes) };
+	account->share.reserved_bytes = new->reserved_bytes;
+	account->share.alpha = new->alpha;
+	account->xon_offset_bytes = new->xon_offset_bytes;
 
-	if (lossless && reaches(atomic64_read(&account->level), &account->xoff))
+	/* Raising the threshold over a level that is being paused for ends that pause. */
+	if (raised)
+		account->pausing = false;
+	xoff = xoff_bytes(ledger, account);
+	account->pausing = ledger->pausing & BIT(prio);
+
+	if (must_pause(account, atomic64_read(&account->level), xoff))
 		start_pause(ledger, prio);
-	/* An uncharge that still used the old xon must be seen by end_pause(). */
-	smp_mb();
-	end_pause(ledger, prio);
+	else if (raised)
+		set_pausing(ledger, prio, false);
+	settle(ledger, prio, xoff);
 	spin_unlock_bh(&ledger->lock);
+}
+
+/* For the watchdog: refuse every charge. */
+void roce_ledger_discard(struct roce_ledger *ledger, unsigned int prio, bool on)
+{
+	spin_lock(&ledger->lock);
+	ledger->accounts[prio].discarding = on;
+	publish(&ledger->accounts[prio]);
+	spin_unlock(&ledger->lock);
+}
+
+/* With the ledger's lock held. */
+void roce_account_restart_peaks(struct roce_account *account)
+{
+	account->peak_bytes = roce_charge_bytes(atomic64_read(&account->level));
+	account->headroom_peak_bytes = 0;
+	publish(account);
 }
 
 bool roce_ledger_is_empty(const struct roce_ledger *ledger)
@@ -109,8 +171,29 @@ bool roce_ledger_is_empty(const struct roce_ledger *ledger)
 	return true;
 }
 
+static enum roce_admission judge(struct roce_account *account, u64 level, u32 xoff)
+{
+	u32 bytes = roce_charge_bytes(level), above = bytes - min(bytes, xoff);
+
+	if (account->discarding) {
+		account->discards++;
+		return ROCE_DISCARDED;
+	}
+	if (account->lossless && above > account->headroom.bytes) {
+		account->headroom_drops++;
+		return ROCE_NO_HEADROOM;
+	}
+	if (above > account->headroom.bytes ||
+	    roce_charge_memory(level) > account->xoff.memory + account->headroom.memory)
+		return ROCE_NO_MEMORY;
+
+	account->peak_bytes = max(account->peak_bytes, bytes);
+	account->headroom_peak_bytes = max(account->headroom_peak_bytes, above);
+	return ROCE_ADMITTED;
+}
+
 /**
- * roce_ledger_overdrawn - decide on a charge that took an account to xoff or beyond
+ * roce_ledger_decide - decide on a charge that roce_account_charge() could not
  * @ledger: the ingress port's
  * @prio: the account
  * @charge: what was added; it is taken off again unless it is admitted
@@ -121,49 +204,42 @@ bool roce_ledger_is_empty(const struct roce_ledger *ledger)
  *
  * Return: whether the packet may be queued, or why not.
  */
-enum roce_admission roce_ledger_overdrawn(struct roce_ledger *ledger, unsigned int prio,
-					  u64 charge, bool *changed)
+enum roce_admission roce_ledger_decide(struct roce_ledger *ledger, unsigned int prio, u64 charge,
+				       bool *changed)
 {
 	struct roce_account *account = &ledger->accounts[prio];
-	enum roce_admission verdict = ROCE_ADMITTED;
+	enum roce_admission verdict;
 	bool was_pausing;
 	u64 level;
-	u32 bytes;
+	u32 xoff;
 
 	spin_lock(&ledger->lock);
 	was_pausing = account->pausing;
 	level = atomic64_read(&account->level);
-	bytes = roce_charge_bytes(level);
+	xoff = xoff_bytes(ledger, account);
 
-	if (account->lossless && reaches(level, &account->xoff))
+	verdict = judge(account, level, xoff);
+	if (verdict != ROCE_DISCARDED && must_pause(account, level, xoff))
 		start_pause(ledger, prio);
-
-	if (account->lossless && bytes > account->full.bytes) {
-		verdict = ROCE_NO_HEADROOM;
-		account->headroom_drops++;
-	} else if (exceeds(level, &account->full)) {
-		verdict = ROCE_NO_MEMORY;
-	} else if (bytes > account->xoff.bytes + account->headroom_peak_bytes) {
-		account->headroom_peak_bytes = bytes - account->xoff.bytes;
-	}
-
 	if (verdict != ROCE_ADMITTED)
 		atomic64_sub_return(charge, &account->level);
-	end_pause(ledger, prio);
+
+	settle(ledger, prio, xoff);
 	*changed = account->pausing != was_pausing;
 	spin_unlock(&ledger->lock);
 	return verdict;
 }
 
-/* End the pause if the account has drained to xon. Return whether it did end. */
+/* After an uncharge. Return whether that ended a pause. */
 bool roce_ledger_settle(struct roce_ledger *ledger, unsigned int prio)
 {
+	struct roce_account *account = &ledger->accounts[prio];
 	bool was_pausing, ended;
 
 	spin_lock(&ledger->lock);
-	was_pausing = ledger->accounts[prio].pausing;
-	end_pause(ledger, prio);
-	ended = was_pausing && !ledger->accounts[prio].pausing;
+	was_pausing = account->pausing;
+	settle(ledger, prio, xoff_bytes(ledger, account));
+	ended = was_pausing && !account->pausing;
 	spin_unlock(&ledger->lock);
 	return ended;
 }

@@ -2,7 +2,7 @@
 #ifndef ROCE_ACCOUNT_H
 #define ROCE_ACCOUNT_H
 
-#include "base.h"
+#include "pool.h"
 
 /*
  * A charge is what packets occupy: their frame bytes in the low half, and their
@@ -40,18 +40,33 @@ struct roce_bound {
 	u32 memory;
 };
 
+/* With an alpha, xoff_bytes is the whole buffer: the most that the threshold could be. */
+struct roce_thresholds {
+	bool lossless;
+	bool pooled;
+	u32 xon_bytes, xoff_bytes, headroom_bytes;
+	u32 reserved_bytes, alpha, xon_offset_bytes;
+};
+
 /* What one ingress port has waiting at one priority, in all egress queues. */
 struct roce_account {
 	atomic64_t level;
-	struct roce_bound xoff;
+	struct roce_bound calm;		/* a charge that stays below this needs no lock */
+	u32 settle_bytes;		/* nor does an uncharge that leaves this or more */
 	bool lossless;
-	bool pausing;
 
 	/* The rest is used only under the ledger's lock. */
-	struct roce_bound xon;
-	struct roce_bound full;
+	bool pausing;
+	bool pooled;
+	bool discarding;
+	struct roce_bound xon, xoff;
+	struct roce_bound headroom;
+	struct roce_share share;
+	u32 xon_offset_bytes;
+	u32 peak_bytes;
 	u32 headroom_peak_bytes;
 	u64 headroom_drops;
+	u64 discards;
 	u64 xoff_events;
 };
 
@@ -59,39 +74,42 @@ struct roce_ledger {
 	struct roce_account accounts[ROCE_QUEUES];
 	u8 pausing;		/* mask; the port reads it without the lock */
 	spinlock_t lock;	/* see port.h */
+	struct roce_pool *pool;
 };
 
 enum roce_admission {
 	ROCE_ADMITTED,
 	ROCE_NO_HEADROOM,
 	ROCE_NO_MEMORY,
+	ROCE_DISCARDED,
 };
 
-void roce_ledger_init(struct roce_ledger *ledger);
-void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio, bool lossless, u32 xon_bytes,
-		     u32 xoff_bytes, u32 headroom_bytes);
+void roce_ledger_init(struct roce_ledger *ledger, struct roce_pool *pool);
+void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio,
+		     const struct roce_thresholds *new);
+void roce_ledger_discard(struct roce_ledger *ledger, unsigned int prio, bool on);
 bool roce_ledger_is_empty(const struct roce_ledger *ledger);
-enum roce_admission roce_ledger_overdrawn(struct roce_ledger *ledger, unsigned int prio,
-					  u64 charge, bool *changed);
+enum roce_admission roce_ledger_decide(struct roce_ledger *ledger, unsigned int prio, u64 charge,
+				       bool *changed);
 bool roce_ledger_settle(struct roce_ledger *ledger, unsigned int prio);
+void roce_account_restart_peaks(struct roce_account *account);
 
-/* Add @charge. If this returns false, roce_ledger_overdrawn() must decide on it. */
+/* Add @charge. If this returns false, roce_ledger_decide() must follow. */
 static inline bool roce_account_charge(struct roce_account *account, u64 charge)
 {
 	u64 level = atomic64_add_return(charge, &account->level);
 
-	return roce_charge_bytes(level) < READ_ONCE(account->xoff.bytes) &&
-	       roce_charge_memory(level) < READ_ONCE(account->xoff.memory);
+	return roce_charge_bytes(level) < READ_ONCE(account->calm.bytes) &&
+	       roce_charge_memory(level) < READ_ONCE(account->calm.memory);
 }
 
 /* Take @charge off. If this returns true, roce_ledger_settle() must follow. */
 static inline bool roce_account_uncharge(struct roce_account *account, u64 charge)
 {
-	/* Fully ordered before the read of ->pausing; pairs with start_pause(). */
+	/* Fully ordered before the read of ->settle_bytes; pairs with publish(). */
 	u64 level = atomic64_sub_return(charge, &account->level);
 
-	return unlikely(READ_ONCE(account->pausing)) &&
-	       roce_charge_bytes(level) <= READ_ONCE(account->xon.bytes);
+	return unlikely(roce_charge_bytes(level) < READ_ONCE(account->settle_bytes));
 }
 
 #endif /* ROCE_ACCOUNT_H */

@@ -3,8 +3,8 @@
  * The switch's buffer: who is charged for a packet, and whether it fits.
  *
  * A packet that its ingress port can pause is protected: only that port's
- * headroom can drop it. Any other packet is subject to the egress queue's limit
- * and to WRED.
+ * headroom can drop it. Any other packet is subject to the egress queue's limit,
+ * to WRED and to the room in the shared buffer, if the switch has one.
  *
  * A queued packet points at the ingress that it is charged to, without a
  * reference: the charge itself keeps the ingress alive. One whose port has gone
@@ -15,6 +15,10 @@
 
 #include "buffer.h"
 #include "ecn.h"
+#include "event.h"
+#include "storm.h"
+#include "switch.h"
+#include "trace.h"
 
 struct roce_ingress __rcu *roce_slots[ROCE_SLOTS] __read_mostly;
 
@@ -49,8 +53,9 @@ int roce_ingress_create(struct roce_port *port)
 	if (!ingress)
 		return -ENOMEM;
 
-	roce_ledger_init(&ingress->ledger);
-	ingress->net = port->net;
+	roce_ledger_init(&ingress->ledger, &port->sw->pool);
+	ingress->sw = port->sw;
+	ingress->ifindex = roce_dev(port)->ifindex;
 	ingress->waker = &port->waker;
 	rcu_assign_pointer(roce_slots[slot], ingress);
 
@@ -62,7 +67,7 @@ int roce_ingress_create(struct roce_port *port)
 /* Take no new charges. A grace period must pass before RTNL is released. */
 void roce_ingress_detach(struct roce_ingress *ingress)
 {
-	WRITE_ONCE(ingress->net, NULL);
+	WRITE_ONCE(ingress->sw, NULL);
 	WRITE_ONCE(ingress->waker, NULL);
 }
 
@@ -73,7 +78,7 @@ void roce_ingress_reap(void)
 	for (slot = 1; slot < ROCE_SLOTS; slot++) {
 		struct roce_ingress *ingress = rtnl_dereference(roce_slots[slot]);
 
-		if (!ingress || ingress->net || !roce_ledger_is_empty(&ingress->ledger))
+		if (!ingress || ingress->sw || !roce_ledger_is_empty(&ingress->ledger))
 			continue;
 		RCU_INIT_POINTER(roce_slots[slot], NULL);
 		/* Whoever took off the last charge may not have returned yet. */
@@ -96,16 +101,17 @@ void roce_ingress_settle(struct roce_ingress *ingress, unsigned int prio)
 		wake(ingress);
 }
 
-unsigned int roce_buffer_overdrawn(struct roce_ingress *ingress, unsigned int prio, u64 charge)
+unsigned int roce_buffer_decide(struct roce_ingress *ingress, unsigned int prio, u64 charge)
 {
 	static const u8 reasons[] = {
 		[ROCE_NO_HEADROOM] = ROCE_A_QSTAT_DROPS_HEADROOM,
 		[ROCE_NO_MEMORY] = ROCE_A_QSTAT_DROPS_MEMORY,
+		[ROCE_DISCARDED] = ROCE_A_QSTAT_DROPS_WATCHDOG,
 	};
 	enum roce_admission verdict;
 	bool changed;
 
-	verdict = roce_ledger_overdrawn(&ingress->ledger, prio, charge, &changed);
+	verdict = roce_ledger_decide(&ingress->ledger, prio, charge, &changed);
 	if (changed)
 		wake(ingress);
 	return reasons[verdict];
@@ -120,25 +126,25 @@ static bool is_cnp(const struct sk_buff *skb)
 	return pkt.op == ROCE_OP_CNP;
 }
 
-/* Admission of a packet that is not protected at both of its ports. */
-unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *skb,
-				 unsigned int prio)
+static bool fits_pool(const struct roce_port *port, const struct roce_queue *queue, u32 bytes)
 {
-	const struct roce_skb_cb *cb = roce_skb_cb(skb);
-	struct roce_queue *queue = &port->queues[prio];
+	return queue->pooled_bytes + bytes <=
+	       queue->share.reserved_bytes + roce_pool_allowance(&port->sw->pool, &queue->share);
+}
 
-	if (!queue->lossless && cb->roce && !is_cnp(skb))
-		queue->count[ROCE_A_QSTAT_ROCE_LOSSY_PACKETS]++;
-
-	if (cb->ingress && READ_ONCE(cb->ingress->ledger.accounts[prio].lossless))
-		return 0;
+static unsigned int check_egress(struct roce_port *port, struct roce_queue *queue,
+				 const struct sk_buff *skb)
+{
+	u64 charge = roce_skb_cb(skb)->charge;
 
 	if (queue->lossless && !port->host)
 		queue->count[ROCE_A_QSTAT_UNPROTECTED_PACKETS]++;
 
-	if (queue->bytes + roce_charge_bytes(cb->charge) > queue->limit_bytes)
+	if (queue->bytes + roce_charge_bytes(charge) > queue->limit_bytes)
 		return ROCE_A_QSTAT_DROPS_LIMIT;
-	if (queue->memory + roce_charge_memory(cb->charge) > queue->limit_memory)
+	if (port->pooled && !fits_pool(port, queue, roce_charge_bytes(charge)))
+		return ROCE_A_QSTAT_DROPS_BUFFER;
+	if (queue->memory + roce_charge_memory(charge) > queue->limit_memory)
 		return ROCE_A_QSTAT_DROPS_MEMORY;
 	if (!queue->lossless && roce_wred_applies(&queue->wred, queue->bytes) &&
 	    roce_ecn_drops(port, queue, skb))
@@ -146,20 +152,66 @@ unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *s
 	return 0;
 }
 
-/* Drop all that is in the queues' FIFOs, which releases the ports that sent it. */
-void roce_buffer_purge(struct roce_port *port)
+/* Admission of a packet that is not protected at both of its ports, or meets a storm. */
+unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *skb,
+				 unsigned int prio)
 {
-	unsigned int prio;
+	struct roce_queue *queue = &port->queues[prio];
+	struct roce_skb_cb *cb = roce_skb_cb(skb);
+	struct roce_ingress *ingress = cb->ingress;
+	bool protected = ingress && READ_ONCE(ingress->ledger.accounts[prio].lossless);
+	unsigned int reason;
 
-	for (prio = 0; prio < ROCE_QUEUES; prio++) {
-		struct roce_queue *queue = &port->queues[prio];
+	if (roce_storm_drops(port, prio))
+		return ROCE_A_QSTAT_DROPS_WATCHDOG;
+	if (!queue->lossless && cb->roce && !is_cnp(skb))
+		queue->count[ROCE_A_QSTAT_ROCE_LOSSY_PACKETS]++;
 
-		while (queue->fifo.head) {
-			struct sk_buff *skb = roce_port_pop(port, queue, prio);
+	reason = protected ? 0 : check_egress(port, queue, skb);
+	if (!reason && ingress && !roce_account_charge(&ingress->ledger.accounts[prio], cb->charge))
+		reason = roce_buffer_decide(ingress, prio, cb->charge);
 
-			roce_buffer_release(port, queue, skb, prio);
-			roce_count_drop(port, prio, ROCE_A_QSTAT_DROPS_FLUSH);
+	if (!reason && !protected && port->pooled) {
+		cb->pooled = true;
+		queue->pooled_bytes += roce_charge_bytes(cb->charge);
+		roce_pool_hold(&port->sw->pool, &queue->share, queue->pooled_bytes);
+	}
+	return reason;
+}
+
+void roce_buffer_unpool(struct roce_port *port, struct roce_queue *queue, u32 bytes)
+{
+	queue->pooled_bytes -= bytes;
+	roce_pool_hold(&port->sw->pool, &queue->share, queue->pooled_bytes);
+}
+
+void roce_count_drop(struct roce_port *port, unsigned int prio, unsigned int reason,
+		     const struct roce_ingress *ingress)
+{
+	int from = ingress ? ingress->ifindex : 0;
+
+	port->queues[prio].count[reason]++;
+	qdisc_qstats_drop(roce_qdisc(port));
+
+	trace_roce_drop(roce_dev(port), prio, reason, from);
+	if (port->queues[prio].lossless || reason == ROCE_A_QSTAT_DROPS_HEADROOM)
+		roce_event_drop(port, prio, reason, from);
+}
+
+/* Drop all that is in a queue's FIFO, which releases the ports that sent it. */
+void roce_buffer_flush(struct roce_port *port, unsigned int prio, unsigned int reason)
+{
+	struct roce_queue *queue = &port->queues[prio];
+
+	while (queue->fifo.head) {
+		struct sk_buff *skb = roce_port_pop(port, queue, prio);
+
+		roce_count_drop(port, prio, reason, roce_skb_cb(skb)->ingress);
+		roce_buffer_release(port, queue, skb, prio);
+		/* A reset holds RTNL, and the core frees its list when that is released. */
+		if (reason == ROCE_A_QSTAT_DROPS_FLUSH)
 			rtnl_kfree_skbs(skb, skb);
-		}
+		else
+			kfree_skb(skb);
 	}
 }

@@ -13,8 +13,9 @@
 /* The part of a port that others charge. It outlives the port while they do. */
 struct roce_ingress {
 	struct roce_ledger ledger;
-	const struct net *net;		/* NULL once the port is gone */
+	const struct roce_switch *sw;	/* NULL once the port is gone */
 	struct roce_waker *waker;	/* likewise */
+	int ifindex;
 	struct rcu_head rcu;
 };
 
@@ -27,8 +28,11 @@ void roce_ingress_settle(struct roce_ingress *ingress, unsigned int prio);
 
 unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *skb,
 				 unsigned int prio);
-unsigned int roce_buffer_overdrawn(struct roce_ingress *ingress, unsigned int prio, u64 charge);
-void roce_buffer_purge(struct roce_port *port);
+unsigned int roce_buffer_decide(struct roce_ingress *ingress, unsigned int prio, u64 charge);
+void roce_buffer_unpool(struct roce_port *port, struct roce_queue *queue, u32 bytes);
+void roce_buffer_flush(struct roce_port *port, unsigned int prio, unsigned int reason);
+void roce_count_drop(struct roce_port *port, unsigned int prio, unsigned int reason,
+		     const struct roce_ingress *ingress);
 
 /* The port of this switch at which a packet came in, or NULL. */
 static inline struct roce_ingress *roce_ingress_of(const struct roce_port *port,
@@ -37,7 +41,7 @@ static inline struct roce_ingress *roce_ingress_of(const struct roce_port *port,
 	struct roce_ingress *ingress;
 
 	ingress = rcu_dereference_bh(roce_slots[skb->tc_index >> ROCE_SLOT_SHIFT]);
-	return ingress && READ_ONCE(ingress->net) == port->net ? ingress : NULL;
+	return ingress && READ_ONCE(ingress->sw) == port->sw ? ingress : NULL;
 }
 
 static inline u32 roce_frame_bytes(const struct sk_buff *skb)
@@ -59,25 +63,22 @@ static __always_inline unsigned int roce_buffer_admit(struct roce_port *port, st
 						      unsigned int class)
 {
 	u64 charge = roce_charge(roce_frame_bytes(skb), skb->truesize);
-	unsigned int prio = class & ROCE_CLASS_PRIO, reason;
+	unsigned int prio = class & ROCE_CLASS_PRIO, reason = 0;
 	struct roce_queue *queue = roce_queue(port, prio);
 	struct roce_skb_cb *cb = roce_skb_cb(skb);
 
 	cb->ingress = ingress;
 	cb->charge = charge;
 	cb->roce = class & ROCE_CLASS_ROCE;
+	cb->pooled = false;
 
 	if (unlikely(!ingress || !READ_ONCE(ingress->ledger.accounts[prio].lossless) ||
-		     !queue->lossless)) {
+		     !queue->plain))
 		reason = __roce_buffer_admit(port, skb, prio);
-		if (reason)
-			return reason;
-	}
-	if (ingress && unlikely(!roce_account_charge(&ingress->ledger.accounts[prio], charge))) {
-		reason = roce_buffer_overdrawn(ingress, prio, charge);
-		if (reason)
-			return reason;
-	}
+	else if (unlikely(!roce_account_charge(&ingress->ledger.accounts[prio], charge)))
+		reason = roce_buffer_decide(ingress, prio, charge);
+	if (unlikely(reason))
+		return reason;
 
 	queue->packets++;
 	queue->memory += roce_charge_memory(charge);
@@ -102,14 +103,10 @@ static __always_inline void roce_buffer_release(struct roce_port *port, struct r
 	qdisc_qstats_backlog_dec(roce_qdisc(port), skb);
 	roce_qdisc(port)->q.qlen--;
 
+	if (unlikely(roce_skb_cb(skb)->pooled))
+		roce_buffer_unpool(port, queue, roce_charge_bytes(charge));
 	if (ingress && roce_account_uncharge(&ingress->ledger.accounts[prio], charge))
 		roce_ingress_settle(ingress, prio);
-}
-
-static inline void roce_count_drop(struct roce_port *port, unsigned int prio, unsigned int reason)
-{
-	port->queues[prio].count[reason]++;
-	qdisc_qstats_drop(roce_qdisc(port));
 }
 
 #endif /* ROCE_BUFFER_H */

@@ -1,41 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * From a request to a complete, valid configuration: merge what the user said,
- * derive the rest, then check the rules. All of it works on a copy, so a
- * request is applied whole or not at all.
+ * derive the rest (defaults.c), then check the rules. All of it works on a copy,
+ * so a request is applied whole or not at all.
  */
 
-#include "config.h"
-#include "dcqcn.h"
+#include "defaults.h"
+#include "profile.h"
 
-#define DATA_QUEUE		3
-#define CNP_QUEUE		7
-
-/* Soft-RoCE answers a READ all at once, and all of it waits in the host's queue. */
-#define HOST_LOSSLESS_LIMIT	SZ_256M
-
-/* In software a pause is late by a scheduling stall, not by a cable's length. */
-#define STALL_MS		100
-#define MIN_AUTO_HEADROOM	SZ_4M
-#define MAX_AUTO_HEADROOM	SZ_32M
-
-/* Below this rate the default flow-timeout grows, as all other times do. */
-#define SLOW_LINK_BPS		1000000
-
-#define QUEUE_BIT(name)		BIT_ULL(ROCE_A_QUEUE_##name)
-#define WRED_THRESHOLDS		(QUEUE_BIT(WRED_MIN) | QUEUE_BIT(WRED_MAX) | QUEUE_BIT(WRED_PROB))
-#define PFC_THRESHOLDS		(QUEUE_BIT(XON) | QUEUE_BIT(XOFF) | QUEUE_BIT(HEADROOM))
 #define MAPS			(BIT_ULL(ROCE_A_PORT_DSCP_MAP) | BIT_ULL(ROCE_A_PORT_PCP_MAP))
 
-/* In place of a queue's number, for what concerns the port. */
+/* In place of a queue's number, for what concerns the port or the switch. */
 #define PORT			(-1)
+#define SWITCH			(-2)
 
 static __printf(3, 4) int refuse(struct roce_reason *why, int queue, const char *format, ...)
 {
 	int len = 0;
 	va_list args;
 
-	if (queue != PORT)
+	if (queue >= 0)
 		len = snprintf(why->text, sizeof(why->text), "queue %d: ", queue);
 	va_start(args, format);
 	vsnprintf(why->text + len, sizeof(why->text) - len, format, args);
@@ -52,6 +36,10 @@ void roce_request_init(struct roce_request *req)
 
 static const struct roce_setting *table_of(int queue, unsigned int *count)
 {
+	if (queue == SWITCH) {
+		*count = ARRAY_SIZE(roce_switch_settings);
+		return roce_switch_settings;
+	}
 	*count = queue == PORT ? ARRAY_SIZE(roce_port_settings) : ARRAY_SIZE(roce_queue_settings);
 	return queue == PORT ? roce_port_settings : roce_queue_settings;
 }
@@ -105,18 +93,19 @@ static int merge_map(u8 *map, const u8 *given, unsigned int size, const char *na
 	return 0;
 }
 
+static bool names_profile(const struct roce_request *req)
+{
+	return (req->given.port.explicit | req->port_defaults) & BIT_ULL(ROCE_A_PORT_PROFILE);
+}
+
 static int merge_maps(struct roce_config *cfg, const struct roce_request *req,
 		      struct roce_reason *why)
 {
 	u64 defaults = req->replace ? MAPS : req->port_defaults;
 	unsigned int i;
 
-	if (defaults & BIT_ULL(ROCE_A_PORT_DSCP_MAP)) {
-		memset(cfg->dscp_map, 0, ROCE_DSCPS);
-		cfg->dscp_map[24] = DATA_QUEUE;
-		cfg->dscp_map[26] = DATA_QUEUE;
-		cfg->dscp_map[48] = CNP_QUEUE;
-	}
+	if (defaults & BIT_ULL(ROCE_A_PORT_DSCP_MAP) || names_profile(req))
+		roce_profile_map(roce_profile_of(cfg), cfg->dscp_map);
 	if (defaults & BIT_ULL(ROCE_A_PORT_PCP_MAP))
 		for (i = 0; i < ROCE_PCPS; i++)
 			cfg->pcp_map[i] = i;
@@ -135,22 +124,16 @@ static void merge_values(struct roce_values *to, const struct roce_values *given
 	to->explicit |= given->explicit & mask;
 }
 
-static void derive(struct roce_values *values, unsigned int attr, u64 value)
-{
-	if (!(values->explicit & BIT_ULL(attr)))
-		values->value[attr] = value;
-}
-
 /* A weight ends strictness, unless the same request says otherwise. */
 static u64 asked_strict(const struct roce_values *given)
 {
-	return given->explicit & QUEUE_BIT(STRICT) ? given->value[ROCE_A_QUEUE_STRICT] : false;
+	return given->explicit & ROCE_QUEUE_BIT(STRICT) && given->value[ROCE_A_QUEUE_STRICT];
 }
 
 static bool disagree(const struct roce_values *a, const struct roce_values *b)
 {
 	return asked_strict(a) != asked_strict(b) ||
-	       (a->explicit & b->explicit & QUEUE_BIT(WEIGHT) &&
+	       (a->explicit & b->explicit & ROCE_QUEUE_BIT(WEIGHT) &&
 		a->value[ROCE_A_QUEUE_WEIGHT] != b->value[ROCE_A_QUEUE_WEIGHT]);
 }
 
@@ -179,9 +162,11 @@ static int merge_groups(struct roce_config *cfg, const struct roce_request *req,
 					      other, i, group);
 		speakers[group] |= BIT(i);
 
+		if (asked_strict(&given[i]))
+			values->explicit &= ~ROCE_QUEUE_BIT(WEIGHT);
 		merge_values(values, &given[i], ROCE_GROUP_SETTINGS);
 		values->value[ROCE_A_QUEUE_STRICT] = asked_strict(&given[i]);
-		values->explicit |= QUEUE_BIT(STRICT);
+		values->explicit |= ROCE_QUEUE_BIT(STRICT);
 	}
 	return 0;
 }
@@ -194,10 +179,16 @@ static int merge(struct roce_config *cfg, const struct roce_request *req, struct
 
 	if (req->replace)
 		memset(cfg, 0, sizeof(*cfg));
+	/* What a profile covers starts afresh with it. */
+	if (names_profile(req)) {
+		memset(cfg->queues, 0, sizeof(cfg->queues));
+		cfg->port.explicit &= ~BIT_ULL(ROCE_A_PORT_STAMP_DSCP);
+	}
 
 	cfg->port.explicit &= ~req->port_defaults;
 	merge_values(&cfg->port, &req->given.port, U64_MAX);
-	derive(&cfg->port, ROCE_A_PORT_ROLE, ROCE_ROLE_SWITCH);
+	roce_derive(&cfg->port, ROCE_A_PORT_ROLE, ROCE_ROLE_SWITCH);
+	roce_derive(&cfg->port, ROCE_A_PORT_PROFILE, ROCE_PROFILE_LAB);
 	host = roce_config_is_host(cfg);
 
 	err = check_given(&req->given.port, req->port_defaults, PORT, host, why);
@@ -205,65 +196,9 @@ static int merge(struct roce_config *cfg, const struct roce_request *req, struct
 		err = check_given(&req->given.queues[i], req->queue_defaults[i], i, host, why);
 		cfg->queues[i].explicit &= ~(req->queue_defaults[i] & ~ROCE_GROUP_SETTINGS);
 		merge_values(&cfg->queues[i], &req->given.queues[i], ~ROCE_GROUP_SETTINGS);
-		derive(&cfg->queues[i], ROCE_A_QUEUE_GROUP, i);
+		roce_derive(&cfg->queues[i], ROCE_A_QUEUE_GROUP, i);
 	}
 	return err ?: merge_groups(cfg, req, why) ?: merge_maps(cfg, req, why);
-}
-
-/* Fill in the tables' defaults, and forget what an earlier role left behind. */
-static void derive_presets(const struct roce_config *cfg, struct roce_values *values, int queue)
-{
-	unsigned int attr, count;
-	const struct roce_setting *set = table_of(queue, &count);
-
-	for (attr = 0; attr < count; attr++, set++) {
-		if (!set->name)
-			continue;
-		if (!roce_config_has(cfg, set))
-			values->explicit &= ~BIT_ULL(attr);
-		derive(values, attr, set->preset);
-	}
-}
-
-static void derive_port(struct roce_config *cfg, u64 link_bps)
-{
-	const struct roce_setting *set = roce_port_settings;
-	struct roce_values *port = &cfg->port;
-	unsigned int attr;
-	u64 bps, value;
-
-	derive_presets(cfg, port, PORT);
-	derive(port, ROCE_A_PORT_RATE, clamp(link_bps, ROCE_MIN_RATE, ROCE_MAX_RATE));
-	bps = port->value[ROCE_A_PORT_RATE];
-
-	if (bps < SLOW_LINK_BPS)
-		derive(port, ROCE_A_PORT_FLOW_TIMEOUT,
-		       div64_u64(set[ROCE_A_PORT_FLOW_TIMEOUT].preset * SLOW_LINK_BPS, bps));
-
-	for (attr = 0; attr <= ROCE_A_PORT_MAX; attr++)
-		if (roce_dcqcn_preset(port->value[ROCE_A_PORT_DCQCN_PRESET], attr, bps, &value))
-			derive(port, attr, clamp(value, set[attr].min, set[attr].max));
-}
-
-static void derive_queue(struct roce_config *cfg, unsigned int i)
-{
-	u64 stall_bytes = div_u64(cfg->port.value[ROCE_A_PORT_RATE] * STALL_MS, 8 * 1000);
-	struct roce_values *queue = &cfg->queues[i];
-	bool host = roce_config_is_host(cfg);
-
-	derive_presets(cfg, queue, i);
-	derive(queue, ROCE_A_QUEUE_GROUP, i);
-	derive(queue, ROCE_A_QUEUE_STRICT, i == CNP_QUEUE);
-	derive(queue, ROCE_A_QUEUE_HEADROOM,
-	       clamp_t(u64, stall_bytes, MIN_AUTO_HEADROOM, MAX_AUTO_HEADROOM));
-
-	/* Giving a threshold is enough to turn its feature on. */
-	derive(queue, ROCE_A_QUEUE_PFC, i == DATA_QUEUE || queue->explicit & PFC_THRESHOLDS);
-	if (!host && (i == DATA_QUEUE || queue->explicit & WRED_THRESHOLDS))
-		derive(queue, ROCE_A_QUEUE_WRED, ROCE_WRED_ECN);
-
-	if (host && (i == DATA_QUEUE || queue->value[ROCE_A_QUEUE_PFC]))
-		derive(queue, ROCE_A_QUEUE_LIMIT, HOST_LOSSLESS_LIMIT);
 }
 
 /* Refuse unless the setting @low is below @high, or with @or_equal, not above it. */
@@ -295,7 +230,9 @@ static int check_queue(const struct roce_config *cfg, int i, struct roce_reason 
 		return refuse(why, i,
 			      "\"wred drop\" would make PFC lossy; use \"wred ecn\" or add \"pfc off\"");
 
-	if (!wred || !pfc || cfg->port.value[ROCE_A_PORT_ORDER] == ROCE_ORDER_ANY)
+	/* A dynamic threshold has no fixed place in the order; "rocectl check" judges it. */
+	if (!wred || !pfc || value[ROCE_A_QUEUE_ALPHA] ||
+	    cfg->port.value[ROCE_A_PORT_ORDER] == ROCE_ORDER_ANY)
 		return 0;
 
 	return check_below(value, i, ROCE_A_QUEUE_WRED_MAX, ROCE_A_QUEUE_XOFF, false,
@@ -340,12 +277,10 @@ int roce_config_update(struct roce_config *cfg, const struct roce_request *req, 
 	if (err)
 		return err;
 
-	derive_port(cfg, link_bps);
+	roce_derive_defaults(cfg, link_bps);
 	err = check_port(&cfg->port, link_bps, why);
-	for (i = 0; !err && i < ROCE_QUEUES; i++) {
-		derive_queue(cfg, i);
+	for (i = 0; !err && i < ROCE_QUEUES; i++)
 		err = check_queue(cfg, i, why);
-	}
 	return err;
 }
 
@@ -360,4 +295,42 @@ void roce_config_queue(const struct roce_config *cfg, unsigned int queue, struct
 	out->value[ROCE_A_QUEUE_WEIGHT] = group->value[ROCE_A_QUEUE_WEIGHT];
 	out->explicit = (own->explicit & ~ROCE_GROUP_SETTINGS) |
 			(group->explicit & ROCE_GROUP_SETTINGS);
+}
+
+struct roce_demand roce_config_demand(const struct roce_config *cfg)
+{
+	struct roce_demand demand = { .ports = !roce_config_is_host(cfg) };
+	unsigned int i;
+
+	for (i = 0; i < ROCE_QUEUES; i++) {
+		const u64 *value = cfg->queues[i].value;
+
+		demand.sharing += value[ROCE_A_QUEUE_ALPHA] || value[ROCE_A_QUEUE_RESERVED];
+		demand.reserved_bytes += value[ROCE_A_QUEUE_RESERVED];
+	}
+	return demand;
+}
+
+/* Apply a request to a copy of a switch's settings. A request to replace them starts from zeros. */
+int roce_config_update_switch(struct roce_values *sw, const struct roce_values *given, u64 defaults,
+			      struct roce_reason *why)
+{
+	sw->explicit &= ~defaults;
+	merge_values(sw, given, U64_MAX);
+	return check_given(given, defaults, SWITCH, false, why);
+}
+
+int roce_config_check_switch(const struct roce_values *sw, u64 reserved_bytes,
+			     struct roce_reason *why)
+{
+	struct roce_values values = *sw;
+
+	roce_config_derive_switch(&values, &(struct roce_demand){ .sharing = 1 });
+	if (reserved_bytes <= values.value[ROCE_A_SWITCH_BUFFER])
+		return 0;
+
+	return refuse(why, SWITCH,
+		      "the queues' reserved space (%s) must fit in the switch's buffer (%s); reserve less or raise it",
+		      roce_quantity(ROCE_UNIT_SIZE, reserved_bytes).text,
+		      roce_quantity(ROCE_UNIT_SIZE, values.value[ROCE_A_SWITCH_BUFFER]).text);
 }

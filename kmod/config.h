@@ -6,7 +6,7 @@
 
 #define ROCE_MAX_VALUES		(ROCE_A_PORT_MAX + 1)
 
-/* The settings of a port or of a queue, indexed by netlink attribute. */
+/* The settings of a port, a queue or a switch, indexed by netlink attribute. */
 struct roce_values {
 	u64 explicit;		/* bit N: the user gave value[N] */
 	u64 value[ROCE_MAX_VALUES];
@@ -36,12 +36,27 @@ struct roce_reason {
 	char text[160];
 };
 
-#define ROCE_GROUP_SETTINGS	(BIT_ULL(ROCE_A_QUEUE_STRICT) | BIT_ULL(ROCE_A_QUEUE_WEIGHT))
+/* What ports ask of their switch. */
+struct roce_demand {
+	u32 ports;		/* of the role "switch" */
+	u32 sharing;		/* queues with an alpha or with reserved space */
+	u64 reserved_bytes;
+};
+
+#define ROCE_QUEUE_BIT(name)	BIT_ULL(ROCE_A_QUEUE_##name)
+#define ROCE_GROUP_SETTINGS	(ROCE_QUEUE_BIT(STRICT) | ROCE_QUEUE_BIT(WEIGHT))
 
 void roce_request_init(struct roce_request *req);
 int roce_config_update(struct roce_config *cfg, const struct roce_request *req, u64 link_bps,
 		       struct roce_reason *why);
 void roce_config_queue(const struct roce_config *cfg, unsigned int queue, struct roce_values *out);
+struct roce_demand roce_config_demand(const struct roce_config *cfg);
+
+int roce_config_update_switch(struct roce_values *sw, const struct roce_values *given, u64 defaults,
+			      struct roce_reason *why);
+int roce_config_check_switch(const struct roce_values *sw, u64 reserved_bytes,
+			     struct roce_reason *why);
+void roce_config_derive_switch(struct roce_values *sw, const struct roce_demand *demand);
 
 static inline bool roce_config_is_host(const struct roce_config *cfg)
 {

@@ -20,14 +20,28 @@
 #include "ecn.h"
 #include "host.h"
 #include "pause.h"
+#include "storm.h"
+
+/* Return whether the frame was for the port itself. */
+static noinline bool receive_control(struct roce_port *port, struct sk_buff *skb)
+{
+	/* A tagged one is for a port on the VLAN's own device. */
+	if (skb_vlan_tag_present(skb))
+		return false;
+	if (skb->protocol == htons(ROCE_LINK_ETHERTYPE))
+		return roce_probe_receive(port, skb);
+	if (skb->protocol != htons(ETH_P_PAUSE))
+		return false;
+
+	roce_pause_receive(port, skb);
+	return true;
+}
 
 unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct roce_port *port = priv;
 
-	/* A tagged one is for a port on the VLAN's own device. */
-	if (unlikely(skb->protocol == htons(ETH_P_PAUSE)) && !skb_vlan_tag_present(skb)) {
-		roce_pause_receive(port, skb);
+	if (unlikely(skb->protocol != htons(ETH_P_IP)) && receive_control(port, skb)) {
 		consume_skb(skb);
 		return NF_STOLEN;
 	}
@@ -46,7 +60,7 @@ unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_
 static noinline int drop(struct roce_port *port, struct sk_buff *skb, unsigned int class,
 			 unsigned int reason, struct sk_buff **to_free)
 {
-	roce_count_drop(port, class & ROCE_CLASS_PRIO, reason);
+	roce_count_drop(port, class & ROCE_CLASS_PRIO, reason, roce_ingress_of(port, skb));
 	__qdisc_drop(skb, to_free);
 
 	/* Soft-RoCE recovers from a loss, but an error kills its queue pair. */
@@ -136,6 +150,7 @@ int roce_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_fre
 static noinline struct sk_buff *sleep_until(struct roce_port *port, u64 deadline)
 {
 	deadline = min(deadline, roce_pfc_deadline(&port->pfc, port->sched.backlogged));
+	deadline = min(deadline, roce_watchdog_deadline(&port->watchdog));
 	if (port->host)
 		deadline = min(deadline, roce_host_deadline(port->host));
 	if (deadline != ROCE_NEVER)
@@ -171,10 +186,8 @@ static __always_inline struct sk_buff *send(struct roce_port *port, struct roce_
 }
 
 static __always_inline struct sk_buff *dequeue_data(struct roce_port *port, struct roce_host *host,
-						    u64 now)
+						    unsigned int ready, u64 now)
 {
-	unsigned int ready = roce_pfc_filter(&port->pfc, port->sched.backlogged, now);
-
 	if (unlikely(!ready)) {
 		roce_shaper_idle(&port->shaper);
 		return sleep_until(port, ROCE_NEVER);
@@ -192,29 +205,35 @@ static __always_inline struct sk_buff *dequeue_data(struct roce_port *port, stru
 	return send(port, host, ready, now);
 }
 
-/* A switch port that pauses nobody gets a copy of the path with nothing else in it. */
+/* A switch port without pauses gets a copy of the path with nothing else in it. */
 static noinline struct sk_buff *dequeue_plain(struct roce_port *port)
 {
-	return dequeue_data(port, NULL, ktime_get_ns());
+	return dequeue_data(port, NULL, port->sched.backlogged, ktime_get_ns());
 }
 
 static noinline struct sk_buff *dequeue_any(struct roce_port *port)
 {
+	bool timed = roce_pause_active(port) || port->watchdog.active;
 	u64 now;
 	int owed;
 
-	if (!port->sched.backlogged && !roce_pause_active(port) &&
+	port->detour = timed || port->host || port->pfc.paused;
+	if (!timed && !port->sched.backlogged &&
 	    (!port->host || roce_host_deadline(port->host) == ROCE_NEVER))
 		return NULL;
 
 	now = ktime_get_ns();
-	owed = roce_pause_active(port) ? roce_pause_owed(port, now) : -1;
+	owed = timed ? roce_pause_owed(port, now) : -1;
 	if (owed >= 0)
 		return roce_pause_dequeue(port, owed, now);
 
+	if (port->pfc.paused | port->watchdog.active) {
+		roce_pfc_expire(&port->pfc, now);
+		roce_storm_watch(port, now);
+	}
 	if (port->host)
 		roce_host_run(port->host, now);
-	return dequeue_data(port, port->host, now);
+	return dequeue_data(port, port->host, port->sched.backlogged & ~port->pfc.paused, now);
 }
 
 /* The core asks until it gets NULL, so half of all calls find nothing to do. */
@@ -222,7 +241,7 @@ struct sk_buff *roce_dequeue(struct Qdisc *sch)
 {
 	struct roce_port *port = qdisc_priv(sch);
 
-	if (unlikely(port->host || roce_pause_active(port)))
+	if (unlikely(port->detour | READ_ONCE(port->ingress->ledger.pausing)))
 		return dequeue_any(port);
 	return port->sched.backlogged ? dequeue_plain(port) : NULL;
 }

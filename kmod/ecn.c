@@ -7,6 +7,7 @@
 #include <net/inet_ecn.h>
 
 #include "ecn.h"
+#include "trace.h"
 
 /* Rewrite DSCP and ECN on the way out. The ICRC does not cover them. */
 bool roce_set_tos(struct sk_buff *skb, struct roce_packet *pkt, u8 tos)
@@ -59,6 +60,9 @@ void __roce_ecn_mark(struct roce_port *port, struct roce_queue *queue, struct sk
 
 	roce_inspect_out(skb, &pkt);
 	ecn = pkt.tos & ROCE_ECN_MASK;
-	if (ecn && ecn != ROCE_ECN_CE && roce_set_tos(skb, &pkt, pkt.tos | ROCE_ECN_CE))
-		queue->count[ROCE_A_QSTAT_CE_MARKED]++;
+	if (!ecn || ecn == ROCE_ECN_CE || !roce_set_tos(skb, &pkt, pkt.tos | ROCE_ECN_CE))
+		return;
+
+	queue->count[ROCE_A_QSTAT_CE_MARKED]++;
+	trace_roce_mark(roce_dev(port), queue - port->queues, queue->bytes, &pkt);
 }

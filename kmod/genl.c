@@ -1,117 +1,172 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Generic netlink, for what is too large for a qdisc's message: a host's flows. */
+/* The generic netlink family, for what is not one qdisc's or is too large for its message. */
 
-#include <net/genetlink.h>
-#include <net/sock.h>
+#include "change.h"
+#include "genl.h"
+#include "stats.h"
+#include "switch.h"
 
-#include "host.h"
-#include "netlink.h"
+typedef int (*roce_filler)(struct sk_buff *skb, struct genl_info *info);
 
-static struct genl_family family;
-
-static const struct nla_policy flow_policy[] = {
-	[ROCE_A_FLOW_IFINDEX] = { .type = NLA_U32 },
-};
-
-static int put_u64(struct sk_buff *skb, int attr, u64 value)
+/* Answer with one message, which is written under RTNL. */
+static int reply(struct genl_info *info, size_t room, roce_filler fill)
 {
-	return nla_put_u64_64bit(skb, attr, value, ROCE_A_FLOW_PAD);
-}
+	struct sk_buff *skb = genlmsg_new(room, GFP_KERNEL);
+	void *header;
+	int err;
 
-static int put_identity(struct sk_buff *skb, const struct roce_flow *flow)
-{
-	const struct roce_flow *source = roce_flow_source(flow);
-	int addr_len = flow->key.version == 4 ? 4 : 16;
+	if (!skb)
+		return -ENOMEM;
 
-	return nla_put(skb, ROCE_A_FLOW_SRC, addr_len, &flow->key.local) ||
-	       nla_put(skb, ROCE_A_FLOW_DST, addr_len, &flow->key.remote) ||
-	       (source && nla_put_u32(skb, ROCE_A_FLOW_SRC_QPN, source->key.qpn)) ||
-	       (source != flow && nla_put_u32(skb, ROCE_A_FLOW_DST_QPN, flow->key.qpn)) ||
-	       nla_put_u32(skb, ROCE_A_FLOW_SERVICE, flow->key.service) ||
-	       nla_put_u32(skb, ROCE_A_FLOW_QUEUE, flow->tx.prio);
-}
-
-static int put_state(struct sk_buff *skb, const struct roce_cc *cc, const struct roce_flow *flow,
-		     u64 now)
-{
-	const struct roce_flow *peer = flow->pairing.peer;
-	struct roce_cc_report report;
-
-	cc->ops->report(cc, &flow->tx.cc, now, &report);
-	return put_u64(skb, ROCE_A_FLOW_RATE, report.bps) ||
-	       put_u64(skb, ROCE_A_FLOW_TARGET, report.target_bps) ||
-	       nla_put_u32(skb, ROCE_A_FLOW_ALPHA, report.alpha) ||
-	       put_u64(skb, ROCE_A_FLOW_TX_PACKETS, flow->tx.packets) ||
-	       put_u64(skb, ROCE_A_FLOW_TX_BYTES, flow->tx.bytes) ||
-	       put_u64(skb, ROCE_A_FLOW_BACKLOG_BYTES, flow->tx.backlog_bytes) ||
-	       put_u64(skb, ROCE_A_FLOW_CNP_RECEIVED, flow->cnps) ||
-	       put_u64(skb, ROCE_A_FLOW_CNP_SENT, peer ? peer->cnps : 0);
-}
-
-/* cb->args[0] is the port's ifindex and cb->args[1] the next flow's index. */
-static void put_flows(struct sk_buff *skb, struct netlink_callback *cb, struct roce_host *host)
-{
-	u64 now = ktime_get_ns();
-	struct roce_flow *flow;
-	unsigned long index;
-
-	xa_for_each_start(&host->table.sides[ROCE_TX].flows, index, flow, cb->args[1]) {
-		void *header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
-					   &family, NLM_F_MULTI, ROCE_CMD_FLOW_GET);
-
-		if (!header || nla_put_u32(skb, ROCE_A_FLOW_IFINDEX, cb->args[0]) ||
-		    put_identity(skb, flow) || put_state(skb, &host->cc, flow, now)) {
-			genlmsg_cancel(skb, header);
-			return;
-		}
-		genlmsg_end(skb, header);
-		cb->args[1] = index + 1;
+	header = genlmsg_put_reply(skb, info, &roce_genl_family, 0, info->genlhdr->cmd);
+	rtnl_lock();
+	err = header ? fill(skb, info) : -EMSGSIZE;
+	rtnl_unlock();
+	if (err) {
+		nlmsg_free(skb);
+		return err;
 	}
+	genlmsg_end(skb, header);
+	return genlmsg_reply(skb, info);
 }
 
-static int flow_dump_start(struct netlink_callback *cb)
+static int fill_switch(struct sk_buff *skb, struct genl_info *info)
 {
-	/* Where a dump's parsed attributes are kept differs between kernels. */
-	struct nlattr *ifindex = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, ROCE_A_FLOW_IFINDEX);
+	const struct roce_switch *sw = roce_switch_of(genl_info_net(info));
 
-	if (!ifindex) {
-		NL_SET_ERR_MSG(cb->extack, "flows are listed for one port; give its ifindex");
-		return -EINVAL;
-	}
-	cb->args[0] = nla_get_u32(ifindex);
+	if (roce_dump_switch(skb, &sw->settings) || roce_stats_dump_switch(skb, sw) ||
+	    nla_put_u64_64bit(skb, ROCE_A_SWITCH_EVENT_SEQ, READ_ONCE(sw->events.sent_seq),
+			      ROCE_A_SWITCH_PAD))
+		return -EMSGSIZE;
 	return 0;
 }
 
-static int flow_dump(struct sk_buff *skb, struct netlink_callback *cb)
+static int switch_get(struct sk_buff *skb, struct genl_info *info)
 {
-	struct roce_port *port = NULL;
-	struct net_device *dev;
+	return reply(info, GENLMSG_DEFAULT_SIZE, fill_switch);
+}
+
+static int change_switch(struct roce_switch *sw, struct nlattr **tb, struct roce_reason *why)
+{
+	u64 defaults = tb[ROCE_A_SWITCH_DEFAULT] ? nla_get_u64(tb[ROCE_A_SWITCH_DEFAULT]) : 0;
+	const struct nlattr *check = tb[ROCE_A_SWITCH_CHECK];
+	struct roce_values settings = {}, given = {};
+	int err;
+
+	if (!tb[ROCE_A_SWITCH_REPLACE])
+		settings = sw->settings;
+	roce_get_switch(tb, &given);
+
+	err = roce_config_update_switch(&settings, &given, defaults, why) ?:
+	      roce_config_check_switch(&settings,
+				       check ? nla_get_u64(check) : sw->demand.reserved_bytes, why);
+	if (err || check)
+		return err;
+
+	roce_switch_set(sw, &settings);
+	if (tb[ROCE_A_SWITCH_CLEAR_STATS])
+		roce_stats_clear_switch(sw);
+	return 0;
+}
+
+static int switch_set(struct sk_buff *skb, struct genl_info *info)
+{
+	struct roce_reason why;
+	int err;
+
+	err = roce_check_permission(info->extack);
+	if (err)
+		return err;
 
 	rtnl_lock();
-	dev = __dev_get_by_index(sock_net(cb->skb->sk), cb->args[0]);
-	if (dev)
-		port = roce_port_of(dev);
-	if (port && port->host) {
-		spin_lock_bh(qdisc_lock(roce_qdisc(port)));
-		put_flows(skb, cb, port->host);
-		spin_unlock_bh(qdisc_lock(roce_qdisc(port)));
-	}
+	err = change_switch(roce_switch_of(genl_info_net(info)), info->attrs, &why);
+	if (err)
+		roce_explain(info->extack, &why);
 	rtnl_unlock();
-
-	return port ? skb->len : -ENODEV;
+	return err;
 }
+
+static int port_check(struct sk_buff *skb, struct genl_info *info)
+{
+	struct net_device *dev;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, ROCE_A_CHECK_IFINDEX))
+		return -EINVAL;
+
+	rtnl_lock();
+	dev = __dev_get_by_index(genl_info_net(info),
+				 nla_get_u32(info->attrs[ROCE_A_CHECK_IFINDEX]));
+	err = dev ? roce_rehearse(dev, info->attrs[ROCE_A_CHECK_OPTIONS], info->extack) : -ENODEV;
+	rtnl_unlock();
+	return err;
+}
+
+static int fill_held(struct sk_buff *skb, struct genl_info *info)
+{
+	struct roce_port *port = roce_port_by_index(genl_info_net(info),
+						    nla_get_u32(info->attrs[ROCE_A_HELD_IFINDEX]));
+
+	return port ? roce_held_dump(skb, port, nla_get_u32(info->attrs[ROCE_A_HELD_QUEUE])) :
+		      -ENODEV;
+}
+
+static int held_get(struct sk_buff *skb, struct genl_info *info)
+{
+	if (GENL_REQ_ATTR_CHECK(info, ROCE_A_HELD_IFINDEX) ||
+	    GENL_REQ_ATTR_CHECK(info, ROCE_A_HELD_QUEUE))
+		return -EINVAL;
+	return reply(info, ROCE_HELD_ROOM, fill_held);
+}
+
+static const struct nla_policy flow_policy[] = {
+	[ROCE_A_FLOW_IFINDEX]	= { .type = NLA_U32 },
+};
+
+static const struct nla_policy check_policy[] = {
+	[ROCE_A_CHECK_IFINDEX]	= { .type = NLA_U32 },
+	[ROCE_A_CHECK_OPTIONS]	= { .type = NLA_NESTED },
+};
+
+static const struct nla_policy held_policy[] = {
+	[ROCE_A_HELD_IFINDEX]	= { .type = NLA_U32 },
+	[ROCE_A_HELD_QUEUE]	= NLA_POLICY_MAX(NLA_U32, ROCE_QUEUES - 1),
+};
 
 static const struct genl_ops ops[] = {
 	{
 		.cmd		= ROCE_CMD_FLOW_GET,
-		.start		= flow_dump_start,
-		.dumpit		= flow_dump,
+		.start		= roce_flow_dump_start,
+		.dumpit		= roce_flow_dump,
 		.policy		= flow_policy,
 		.maxattr	= ARRAY_SIZE(flow_policy) - 1,
+	}, {
+		.cmd		= ROCE_CMD_SWITCH_GET,
+		.doit		= switch_get,
+	}, {
+		.cmd		= ROCE_CMD_SWITCH_SET,
+		.doit		= switch_set,
+		.policy		= roce_switch_policy,
+		.maxattr	= ROCE_A_SWITCH_MAX,
+		.flags		= GENL_UNS_ADMIN_PERM,
+	}, {
+		.cmd		= ROCE_CMD_PORT_CHECK,
+		.doit		= port_check,
+		.policy		= check_policy,
+		.maxattr	= ARRAY_SIZE(check_policy) - 1,
+	}, {
+		.cmd		= ROCE_CMD_HELD_GET,
+		.doit		= held_get,
+		.policy		= held_policy,
+		.maxattr	= ARRAY_SIZE(held_policy) - 1,
 	},
 };
 
-static struct genl_family family __ro_after_init = {
+static const struct genl_multicast_group groups[] = {
+	[ROCE_GROUP_EVENTS] = { .name = ROCE_GENL_EVENTS },
+};
+
+struct genl_family roce_genl_family __ro_after_init = {
 	.name		= ROCE_GENL_NAME,
 	.version	= ROCE_GENL_VERSION,
 	.netnsok	= true,
@@ -119,14 +174,6 @@ static struct genl_family family __ro_after_init = {
 	.module		= THIS_MODULE,
 	.ops		= ops,
 	.n_ops		= ARRAY_SIZE(ops),
+	.mcgrps		= groups,
+	.n_mcgrps	= ARRAY_SIZE(groups),
 };
-
-int __init roce_genl_register(void)
-{
-	return genl_register_family(&family);
-}
-
-void roce_genl_unregister(void)
-{
-	genl_unregister_family(&family);
-}

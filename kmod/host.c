@@ -5,10 +5,13 @@
  * (notify.c); and it paces each queue pair by the CNPs that arrive (pacer.c).
  */
 
+#include "buffer.h"
 #include "config.h"
 #include "dcqcn.h"
 #include "ecn.h"
 #include "host.h"
+#include "storm.h"
+#include "trace.h"
 
 /* Flow timers that one dequeue serves; the rest wait for the next. */
 #define TIMER_BATCH	64
@@ -37,7 +40,7 @@ struct roce_host *roce_host_create(struct roce_port *port)
 /* Forget every flow. Their packets move, in order, to the port's own queues. */
 void roce_host_flush(struct roce_host *host)
 {
-	roce_pacer_unpace(host);
+	roce_pacer_unpace(host, U8_MAX);
 	roce_flow_table_flush(&host->table);
 	timerqueue_init_head(&host->timers);
 }
@@ -104,28 +107,50 @@ static void receive_data(struct roce_host *host, const struct sk_buff *skb,
 static void receive_cnp(struct roce_host *host, const struct roce_packet *pkt)
 {
 	host->port->count[ROCE_A_PSTAT_CNP_RECEIVED]++;
+	trace_roce_cnp(roce_dev(host->port), false, &pkt->src, pkt->version, pkt->qpn);
 	if (!roce_pacer_notified(host, pkt))
 		host->port->count[ROCE_A_PSTAT_CNP_IGNORED]++;
+}
+
+/* Return false if the watchdog drops the packet. */
+static bool receive(struct roce_host *host, const struct sk_buff *skb,
+		    const struct roce_packet *pkt)
+{
+	struct roce_port *port = host->port;
+
+	if (unlikely(port->watchdog.storming)) {
+		unsigned int prio = roce_classify(&port->classifier, pkt) & ROCE_CLASS_PRIO;
+
+		if (roce_storm_drops(port, prio)) {
+			port->queues[prio].count[ROCE_A_QSTAT_INGRESS_WATCHDOG_DROPS]++;
+			roce_count_drop(port, prio, ROCE_A_QSTAT_DROPS_WATCHDOG, port->ingress);
+			return false;
+		}
+	}
+	if (pkt->op == ROCE_OP_CNP)
+		receive_cnp(host, pkt);
+	else
+		receive_data(host, skb, pkt);
+	return true;
 }
 
 unsigned int roce_host_receive(struct roce_port *port, struct sk_buff *skb)
 {
 	struct roce_packet pkt;
+	bool passes = true;
 
 	roce_inspect_in(skb, &pkt);
 	if (pkt.op != ROCE_OP_NONE && roce_is_live(roce_qdisc(port))) {
 		spin_lock(qdisc_lock(roce_qdisc(port)));
 		/* The role may have changed since the hook looked. */
-		if (port->host && pkt.op == ROCE_OP_CNP)
-			receive_cnp(port->host, &pkt);
-		else if (port->host)
-			receive_data(port->host, skb, &pkt);
+		if (port->host)
+			passes = receive(port->host, skb, &pkt);
 		spin_unlock(qdisc_lock(roce_qdisc(port)));
 	}
-	if (pkt.op != ROCE_OP_CNP)
+	/* Soft-RoCE has no use for a CNP, and some versions misread its opcode. */
+	if (passes && pkt.op != ROCE_OP_CNP)
 		return NF_ACCEPT;
 
-	/* Soft-RoCE has no use for a CNP, and some versions misread its opcode. */
 	consume_skb(skb);
 	return NF_STOLEN;
 }

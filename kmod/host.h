@@ -61,7 +61,7 @@ bool roce_pacer_enqueue(struct roce_host *host, struct roce_flow *flow, struct s
 struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u64 now);
 void roce_pacer_schedule(struct roce_host *host, struct roce_flow *flow, u64 now);
 bool roce_pacer_notified(struct roce_host *host, const struct roce_packet *cnp);
-void roce_pacer_unpace(struct roce_host *host);
+void roce_pacer_unpace(struct roce_host *host, u8 queues);
 void roce_pacer_start(struct roce_host *host);
 
 static inline void roce_host_set_timer(struct roce_host *host, struct roce_flow *flow, u64 when)

@@ -2,11 +2,10 @@
 /* sch_roce: the ports of a lossless RoCEv2 fabric. Start reading in datapath.c. */
 
 #include <linux/module.h>
-#include <net/genetlink.h>
 
 #include "flow.h"
-#include "netlink.h"
-#include "port.h"
+#include "genl.h"
+#include "switch.h"
 
 static int __init roce_module_init(void)
 {
@@ -15,10 +14,13 @@ static int __init roce_module_init(void)
 	err = roce_flow_cache_create();
 	if (err)
 		return err;
-	err = register_netdevice_notifier(&roce_link_notifier);
+	err = register_pernet_subsys(&roce_switch_net_ops);
 	if (err)
 		goto destroy_cache;
-	err = roce_genl_register();
+	err = register_netdevice_notifier(&roce_link_notifier);
+	if (err)
+		goto unregister_pernet;
+	err = genl_register_family(&roce_genl_family);
 	if (err)
 		goto unregister_notifier;
 	err = register_qdisc(&roce_qdisc_ops);
@@ -27,9 +29,11 @@ static int __init roce_module_init(void)
 	return 0;
 
 unregister_genl:
-	roce_genl_unregister();
+	genl_unregister_family(&roce_genl_family);
 unregister_notifier:
 	unregister_netdevice_notifier(&roce_link_notifier);
+unregister_pernet:
+	unregister_pernet_subsys(&roce_switch_net_ops);
 destroy_cache:
 	roce_flow_cache_destroy();
 	return err;
@@ -38,8 +42,9 @@ destroy_cache:
 static void __exit roce_module_exit(void)
 {
 	unregister_qdisc(&roce_qdisc_ops);
-	roce_genl_unregister();
+	genl_unregister_family(&roce_genl_family);
 	unregister_netdevice_notifier(&roce_link_notifier);
+	unregister_pernet_subsys(&roce_switch_net_ops);
 	roce_flow_cache_destroy();
 }
 

@@ -24,6 +24,9 @@ static const struct nla_policy queue_policy[ROCE_A_QUEUE_MAX + 1] = {
 	[ROCE_A_QUEUE_XON]		= { .type = NLA_U32 },
 	[ROCE_A_QUEUE_XOFF]		= { .type = NLA_U32 },
 	[ROCE_A_QUEUE_HEADROOM]		= { .type = NLA_U32 },
+	[ROCE_A_QUEUE_RESERVED]		= { .type = NLA_U32 },
+	[ROCE_A_QUEUE_ALPHA]		= { .type = NLA_U64 },
+	[ROCE_A_QUEUE_XON_OFFSET]	= { .type = NLA_U32 },
 };
 
 static const struct nla_policy port_policy[ROCE_A_PORT_MAX + 1] = {
@@ -58,9 +61,22 @@ static const struct nla_policy port_policy[ROCE_A_PORT_MAX + 1] = {
 	[ROCE_A_PORT_DCQCN_AI]		= { .type = NLA_U64 },
 	[ROCE_A_PORT_DCQCN_HAI]		= { .type = NLA_U64 },
 	[ROCE_A_PORT_DCQCN_MIN_RATE]	= { .type = NLA_U64 },
+	[ROCE_A_PORT_PROFILE]		= { .type = NLA_U32 },
+	[ROCE_A_PORT_PFC_ASYMMETRIC]	= { .type = NLA_U32 },
+	[ROCE_A_PORT_WATCHDOG]		= { .type = NLA_U32 },
+	[ROCE_A_PORT_WATCHDOG_DETECT]	= { .type = NLA_U64 },
+	[ROCE_A_PORT_WATCHDOG_RESTORE]	= { .type = NLA_U64 },
 };
 
-/* Ports and queues are handled alike. */
+const struct nla_policy roce_switch_policy[ROCE_A_SWITCH_MAX + 1] = {
+	[ROCE_A_SWITCH_DEFAULT]		= { .type = NLA_U64 },
+	[ROCE_A_SWITCH_REPLACE]		= { .type = NLA_FLAG },
+	[ROCE_A_SWITCH_CHECK]		= { .type = NLA_U64 },
+	[ROCE_A_SWITCH_CLEAR_STATS]	= { .type = NLA_FLAG },
+	[ROCE_A_SWITCH_BUFFER]		= { .type = NLA_U32 },
+};
+
+/* Ports, queues and switches are handled alike. */
 struct level {
 	const struct roce_setting *settings;
 	const struct nla_policy *policy;
@@ -76,6 +92,11 @@ static const struct level queue_level = {
 	roce_queue_settings, queue_policy, ROCE_A_QUEUE_MAX, ROCE_A_QUEUE_PAD, ROCE_A_QUEUE_EXPLICIT
 };
 
+static const struct level switch_level = {
+	roce_switch_settings, roce_switch_policy, ROCE_A_SWITCH_MAX, ROCE_A_SWITCH_PAD,
+	ROCE_A_SWITCH_EXPLICIT
+};
+
 static void get_values(const struct level *level, struct nlattr **tb, struct roce_values *values)
 {
 	unsigned int attr;
@@ -87,6 +108,11 @@ static void get_values(const struct level *level, struct nlattr **tb, struct roc
 									    nla_get_u32(tb[attr]);
 		values->explicit |= BIT_ULL(attr);
 	}
+}
+
+void roce_get_switch(struct nlattr **tb, struct roce_values *given)
+{
+	get_values(&switch_level, tb, given);
 }
 
 static int parse_queue(struct roce_request *req, const struct nlattr *nest,
@@ -156,6 +182,7 @@ int roce_message_parse(struct roce_message *msg, const struct nlattr *opt,
 	return 0;
 }
 
+/* @cfg says which role's settings are wanted; it is NULL for a switch's. */
 static int put_values(struct sk_buff *skb, const struct level *level, const struct roce_config *cfg,
 		      const struct roce_values *values)
 {
@@ -164,7 +191,8 @@ static int put_values(struct sk_buff *skb, const struct level *level, const stru
 
 	err = nla_put_u64_64bit(skb, level->explicit, values->explicit, level->pad);
 	for (attr = 0; !err && attr <= level->max; attr++) {
-		if (!roce_config_has(cfg, &level->settings[attr]))
+		if (!level->settings[attr].name ||
+		    (cfg && !roce_config_has(cfg, &level->settings[attr])))
 			continue;
 		if (level->policy[attr].type == NLA_U64)
 			err = nla_put_u64_64bit(skb, attr, values->value[attr], level->pad);
@@ -190,7 +218,7 @@ int roce_dump_queue(struct sk_buff *skb, int type, const struct roce_config *cfg
 	return 0;
 }
 
-int roce_dump_port(struct sk_buff *skb, const struct roce_config *cfg)
+int roce_dump_port(struct sk_buff *skb, const struct roce_config *cfg, bool driver_dcb)
 {
 	/* tc does not expect NLA_F_NESTED on TCA_OPTIONS. */
 	struct nlattr *nest = nla_nest_start_noflag(skb, TCA_OPTIONS);
@@ -198,7 +226,8 @@ int roce_dump_port(struct sk_buff *skb, const struct roce_config *cfg)
 
 	if (!nest || put_values(skb, &port_level, cfg, &cfg->port) ||
 	    nla_put(skb, ROCE_A_PORT_DSCP_MAP, ROCE_DSCPS, cfg->dscp_map) ||
-	    nla_put(skb, ROCE_A_PORT_PCP_MAP, ROCE_PCPS, cfg->pcp_map))
+	    nla_put(skb, ROCE_A_PORT_PCP_MAP, ROCE_PCPS, cfg->pcp_map) ||
+	    (driver_dcb && nla_put_flag(skb, ROCE_A_PORT_DRIVER_DCB)))
 		return -EMSGSIZE;
 
 	for (queue = 0; queue < ROCE_QUEUES; queue++)
@@ -207,4 +236,9 @@ int roce_dump_port(struct sk_buff *skb, const struct roce_config *cfg)
 
 	nla_nest_end(skb, nest);
 	return 0;
+}
+
+int roce_dump_switch(struct sk_buff *skb, const struct roce_values *settings)
+{
+	return put_values(skb, &switch_level, NULL, settings);
 }

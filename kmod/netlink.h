@@ -16,11 +16,13 @@ struct roce_message {
 int roce_message_parse(struct roce_message *msg, const struct nlattr *opt,
 		       struct netlink_ext_ack *extack);
 void roce_explain(struct netlink_ext_ack *extack, const struct roce_reason *why);
-int roce_dump_port(struct sk_buff *skb, const struct roce_config *cfg);
+int roce_dump_port(struct sk_buff *skb, const struct roce_config *cfg, bool driver_dcb);
 int roce_dump_queue(struct sk_buff *skb, int type, const struct roce_config *cfg,
 		    unsigned int queue);
 
-int roce_genl_register(void);
-void roce_genl_unregister(void);
+extern const struct nla_policy roce_switch_policy[ROCE_A_SWITCH_MAX + 1];
+
+void roce_get_switch(struct nlattr **tb, struct roce_values *given);
+int roce_dump_switch(struct sk_buff *skb, const struct roce_values *settings);
 
 #endif /* ROCE_NETLINK_H */

@@ -7,9 +7,11 @@
 
 #include <linux/etherdevice.h>
 
+#include "buffer.h"
 #include "config.h"
+#include "frame.h"
 #include "host.h"
-#include "pause.h"
+#include "trace.h"
 
 void roce_notify_set(struct roce_host *host, const struct roce_config *cfg)
 {
@@ -42,7 +44,7 @@ static struct sk_buff *build(const struct roce_host *host, const struct roce_flo
 	};
 	struct sk_buff *skb;
 
-	skb = roce_frame_alloc(qdisc_dev(roce_qdisc(host->port)), roce_cnp_len(&cnp), GFP_ATOMIC);
+	skb = roce_frame_alloc(roce_dev(host->port), roce_cnp_len(&cnp), GFP_ATOMIC);
 	if (skb) {
 		roce_cnp_build(&cnp, skb->data);
 		skb->protocol = skb_eth_hdr(skb)->h_proto;
@@ -65,7 +67,7 @@ void roce_notify_send(struct roce_host *host, struct roce_flow *flow, u64 now)
 	reason = skb ? roce_buffer_admit(port, skb, NULL, ROCE_CLASS_ROCE | prio) :
 		       ROCE_A_QSTAT_DROPS_MEMORY;
 	if (reason) {
-		roce_count_drop(port, prio, reason);
+		roce_count_drop(port, prio, reason, NULL);
 		kfree_skb(skb);
 		return;
 	}
@@ -74,6 +76,7 @@ void roce_notify_send(struct roce_host *host, struct roce_flow *flow, u64 now)
 	host->pacer.last_roce[prio] = skb;
 	port->count[ROCE_A_PSTAT_CNP_SENT]++;
 	flow->cnps++;
+	trace_roce_cnp(roce_dev(port), true, &flow->key.remote, flow->key.version, source->key.qpn);
 	flow->rx.quiet_ns = now + host->notify.interval_ns;
 }
 

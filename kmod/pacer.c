@@ -14,6 +14,7 @@
 
 #include "account.h"
 #include "host.h"
+#include "trace.h"
 
 /* The rate may rise during a long gap, so it is looked at again, but this often at most. */
 #define GAP_CHECKS	8
@@ -27,15 +28,27 @@ static u64 gap_ns(struct roce_flow_tx *tx)
 	return roce_rate_time(&tx->rate, tx->last_bytes);
 }
 
+static void trace_rate(const struct roce_host *host, const struct roce_flow *flow, u64 old_bps)
+{
+	const struct roce_port *port = host->port;
+	u64 line_bps = port->shaper.rate.bps;
+
+	if (trace_roce_rate_enabled() && flow->tx.cc.bps != old_bps)
+		trace_roce_rate(roce_dev(port), &flow->key.remote, flow->key.version, flow->key.qpn,
+				old_bps ?: line_bps, flow->tx.cc.bps ?: line_bps);
+}
+
 /* Put a flow that has packets where it belongs. */
 void roce_pacer_schedule(struct roce_host *host, struct roce_flow *flow, u64 now)
 {
 	struct roce_flow_tx *tx = &flow->tx;
+	u64 bps = tx->cc.bps;
 
-	if (tx->cc.bps) {
+	if (bps) {
 		u64 change_ns = host->cc.ops->advance(&host->cc, &tx->cc, now);
 		u64 gap = gap_ns(tx), due_ns = tx->start_ns + gap;
 
+		trace_rate(host, flow, bps);
 		if (gap && due_ns > now) {
 			roce_host_set_timer(host, flow,
 					    min(due_ns, max(change_ns, now + gap / GAP_CHECKS)));
@@ -77,7 +90,7 @@ static struct sk_buff *take_from_flow(struct roce_host *host, struct roce_flow *
 	struct roce_flow_tx *tx = &flow->tx;
 	struct sk_buff *skb = roce_fifo_pop(&tx->fifo);
 	u32 bytes = roce_charge_bytes(roce_skb_cb(skb)->charge);
-	u64 gap = gap_ns(tx);
+	u64 gap = gap_ns(tx), bps = tx->cc.bps;
 
 	if (skb == tx->last_reply)
 		tx->last_reply = NULL;
@@ -89,8 +102,10 @@ static struct sk_buff *take_from_flow(struct roce_host *host, struct roce_flow *
 	/* Time lost to other flows or to a late timer is made up, if it is less than one gap. */
 	tx->start_ns = tx->start_ns + 2 * gap > now ? min(tx->start_ns + gap, now) : now;
 	tx->last_bytes = roce_wire_bytes(bytes);
-	if (tx->cc.bps)
+	if (bps) {
 		host->cc.ops->sent(&host->cc, &tx->cc, bytes);
+		trace_rate(host, flow, bps);
+	}
 
 	list_del(&tx->ready);
 	if (tx->fifo.head)
@@ -152,27 +167,41 @@ static struct roce_flow *flow_of_cnp(struct roce_host *host, const struct roce_p
 bool roce_pacer_notified(struct roce_host *host, const struct roce_packet *cnp)
 {
 	struct roce_flow *flow = flow_of_cnp(host, cnp);
+	u64 bps;
 
 	if (!flow)
 		return false;
 
 	flow->cnps++;
+	bps = flow->tx.cc.bps;
 	host->cc.ops->notified(&host->cc, &flow->tx.cc, ktime_get_ns());
+	trace_rate(host, flow, bps);
 	return true;
 }
 
-/* Hand all flows' packets to the priorities' own FIFOs. */
-void roce_pacer_unpace(struct roce_host *host)
+static void unpace_flow(struct roce_host *host, struct roce_flow *flow)
+{
+	struct roce_flow_tx *tx = &flow->tx;
+
+	if (roce_flow_is_timed(flow))
+		timerqueue_del(&host->timers, &flow->timer);
+	while (tx->fifo.head)
+		roce_port_push(host->port, tx->prio, roce_fifo_pop(&tx->fifo));
+	tx->last_reply = NULL;
+	tx->backlog_bytes = 0;
+}
+
+/* In each of @queues, hand the flows' packets to the queue's own FIFO. */
+void roce_pacer_unpace(struct roce_host *host, u8 queues)
 {
 	struct roce_flow *flow;
 	unsigned long index;
-	unsigned int prio;
 
 	xa_for_each(&host->table.sides[ROCE_TX].flows, index, flow)
-		while (flow->tx.fifo.head)
-			roce_port_push(host->port, flow->tx.prio, roce_fifo_pop(&flow->tx.fifo));
+		if (queues & BIT(flow->tx.prio))
+			unpace_flow(host, flow);
 
-	for (prio = 0; prio < ROCE_QUEUES; prio++) {
+	roce_for_each_bit(prio, queues) {
 		INIT_LIST_HEAD(&host->pacer.ready[prio]);
 		host->pacer.last_roce[prio] = NULL;
 	}

@@ -3,55 +3,67 @@
 
 #include <linux/etherdevice.h>
 
+#include "event.h"
+#include "frame.h"
 #include "pause.h"
+#include "trace.h"
 
 #define RETRY_NS	(100 * NSEC_PER_USEC)
 
-/* A frame that the port itself sends. The caller fills it and sets its protocol. */
-struct sk_buff *roce_frame_alloc(struct net_device *dev, unsigned int len, gfp_t gfp)
+/* Return whether the frame named a priority that takes pauses. */
+static bool obey(struct roce_port *port, const u8 *dst, const u8 *data, u32 len)
 {
-	struct sk_buff *skb;
+	struct roce_pfc *pfc = &port->pfc;
+	u64 now = ktime_get_ns();
+	u8 before, named;
 
-	skb = alloc_skb(LL_RESERVED_SPACE(dev) + len + dev->needed_tailroom, gfp | __GFP_NOWARN);
-	if (!skb)
-		return NULL;
+	roce_pfc_expire(pfc, now);
+	before = pfc->paused;
+	named = roce_pfc_receive(pfc, dst, data, len, now);
 
-	skb_reserve(skb, LL_RESERVED_SPACE(dev) - ETH_HLEN);
-	skb_put(skb, len);
-	skb_reset_mac_header(skb);
-	skb_set_network_header(skb, ETH_HLEN);
-	skb->dev = dev;
-	skb->priority = TC_PRIO_CONTROL;
-	roce_init_pkt_len(skb);
-	return skb;
+	roce_for_each_bit(prio, named)
+		trace_roce_pause(roce_dev(port), prio, false, roce_pfc_quanta(data, prio));
+	roce_for_each_bit(prio, before ^ pfc->paused)
+		roce_event(port, before & BIT(prio) ? ROCE_EVENT_XON_RECEIVED :
+						      ROCE_EVENT_XOFF_RECEIVED, prio);
+	return named;
 }
 
 void roce_pause_receive(struct roce_port *port, struct sk_buff *skb)
 {
-	u8 data[ROCE_PFC_LEN];
+	u8 data[ROCE_PFC_LEN + sizeof(port->probe.nonce)] = {};
 	u32 len = min_t(u32, skb->len, sizeof(data));
 
 	if (!roce_is_live(roce_qdisc(port)) || skb_copy_bits(skb, 0, data, len))
 		return;
 
 	spin_lock(qdisc_lock(roce_qdisc(port)));
-	if (!roce_pfc_receive(&port->pfc, eth_hdr(skb)->h_dest, data, len, ktime_get_ns()))
+	if (obey(port, eth_hdr(skb)->h_dest, data, len)) {
+		port->detour = true;
+		if (port->sched.backlogged)
+			roce_wake(&port->waker);
+	} else {
 		port->count[ROCE_A_PSTAT_PAUSE_IGNORED]++;
-	else if (port->sched.backlogged)
-		roce_wake(&port->waker);
+		roce_probe_hear(&port->probe, data + ROCE_PFC_LEN);
+	}
 	spin_unlock(qdisc_lock(roce_qdisc(port)));
 }
 
 static struct sk_buff *build(struct roce_port *port, unsigned int prio, bool xoff, u64 now,
 			     gfp_t gfp)
 {
-	struct net_device *dev = qdisc_dev(roce_qdisc(port));
+	struct net_device *dev = roce_dev(port);
 	struct sk_buff *skb = roce_frame_alloc(dev, ETH_ZLEN, gfp);
 
-	if (skb) {
-		skb->protocol = htons(ETH_P_PAUSE);
-		roce_pfc_send(&port->pfc, prio, xoff, dev->dev_addr, skb->data, now);
-	}
+	if (!skb)
+		return NULL;
+
+	trace_roce_pause(dev, prio, true, xoff ? ROCE_PFC_MAX_QUANTA : 0);
+	if (xoff != !!(port->pfc.told & BIT(prio)))
+		roce_event(port, xoff ? ROCE_EVENT_XOFF_SENT : ROCE_EVENT_XON_SENT, prio);
+
+	skb->protocol = htons(ETH_P_PAUSE);
+	roce_pfc_send(&port->pfc, prio, xoff, dev->dev_addr, skb->data, now);
 	return skb;
 }
 
@@ -85,7 +97,7 @@ struct sk_buff *roce_pause_dequeue(struct roce_port *port, unsigned int prio, u6
 /* A port that is being removed has no dequeue left, so its last resumes go directly. */
 void roce_pause_farewell(struct roce_port *port)
 {
-	const struct net_device *dev = qdisc_dev(roce_qdisc(port));
+	const struct net_device *dev = roce_dev(port);
 	u64 now = ktime_get_ns();
 
 	if (!netif_running(dev) || !netif_carrier_ok(dev))

@@ -4,7 +4,6 @@
 
 #include "buffer.h"
 
-struct sk_buff *roce_frame_alloc(struct net_device *dev, unsigned int len, gfp_t gfp);
 void roce_pause_receive(struct roce_port *port, struct sk_buff *skb);
 int roce_pause_owed(struct roce_port *port, u64 now);
 struct sk_buff *roce_pause_dequeue(struct roce_port *port, unsigned int prio, u64 now);

@@ -11,13 +11,12 @@
 #include "pfc.h"
 
 #define PFC_OPCODE	0x0101
-#define QUANTUM_BYTES	64
 
 static const u8 pfc_address[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x01 };
 
 static u64 quanta_ns(const struct roce_pfc *pfc, u32 quanta)
 {
-	return roce_rate_time(&pfc->rate, quanta * QUANTUM_BYTES);
+	return roce_rate_time(&pfc->rate, quanta * ROCE_PFC_QUANTUM_BYTES);
 }
 
 u64 roce_pauses_total_ns(const struct roce_pauses *pauses, u64 now)
@@ -36,13 +35,15 @@ static void take_frame(const struct roce_pfc *pfc, struct roce_pauses *pauses, u
 		       unsigned int prio, u16 quanta, u64 now)
 {
 	pause_for(&pauses[prio], quanta_ns(pfc, quanta), now);
-	if (quanta) {
-		pauses[prio].xoffs++;
-		*mask |= BIT(prio);
-	} else {
-		pauses[prio].xons++;
-		*mask &= ~BIT(prio);
-	}
+	*mask = (*mask & ~BIT(prio)) | !!quanta << prio;
+}
+
+static void count_frame(struct roce_pauses *pauses, u16 quanta)
+{
+	if (quanta)
+		pauses->xoffs++;
+	else
+		pauses->xons++;
 }
 
 static void resume(struct roce_pfc *pfc, u8 mask, u64 now)
@@ -69,6 +70,12 @@ void roce_pfc_set(struct roce_pfc *pfc, u8 obeyed, u64 bps, u64 now)
 	}
 }
 
+void roce_pfc_ignore(struct roce_pfc *pfc, u8 ignored, u64 now)
+{
+	pfc->ignored = ignored;
+	resume(pfc, ignored, now);
+}
+
 /* The neighbour may miss a short flap, so ->told stays and it still gets its resume. */
 void roce_pfc_link_down(struct roce_pfc *pfc, u64 now)
 {
@@ -84,20 +91,24 @@ void roce_pfc_link_down(struct roce_pfc *pfc, u64 now)
  * @len: the length of @data
  * @now: the time
  *
- * Return: false if it is not PFC or names no priority that has PFC.
+ * Return: the priorities that it names and that take pauses; 0 if it is not PFC.
  */
-bool roce_pfc_receive(struct roce_pfc *pfc, const u8 *dst, const u8 *data, u32 len, u64 now)
+u8 roce_pfc_receive(struct roce_pfc *pfc, const u8 *dst, const u8 *data, u32 len, u64 now)
 {
 	u8 named;
 
 	if (len < ROCE_PFC_LEN || get_unaligned_be16(data) != PFC_OPCODE ||
 	    memcmp(dst, pfc_address, ETH_ALEN))
-		return false;
+		return 0;
 
 	named = data[3] & pfc->obeyed;
-	roce_for_each_bit(prio, named)
-		take_frame(pfc, pfc->rx, &pfc->paused, prio,
-			   get_unaligned_be16(data + 4 + 2 * prio), now);
+	roce_for_each_bit(prio, named) {
+		u16 quanta = roce_pfc_quanta(data, prio);
+
+		count_frame(&pfc->rx[prio], quanta);
+		if (!(pfc->ignored & BIT(prio)))
+			take_frame(pfc, pfc->rx, &pfc->paused, prio, quanta, now);
+	}
 	return named;
 }
 
@@ -131,22 +142,29 @@ int roce_pfc_owed(struct roce_pfc *pfc, u8 wanted, u64 now)
 	return -1;
 }
 
-/* Write a pause or a resume, of ETH_ZLEN bytes, and take it as sent. */
+/* Write a PFC frame, of ETH_ZLEN bytes, that names no priority. */
+void roce_pfc_blank(const u8 *src, u8 *frame)
+{
+	memset(frame, 0, ETH_ZLEN);
+	memcpy(frame, pfc_address, ETH_ALEN);
+	memcpy(frame + ETH_ALEN, src, ETH_ALEN);
+	put_unaligned_be16(ETH_P_PAUSE, frame + 2 * ETH_ALEN);
+	put_unaligned_be16(PFC_OPCODE, frame + ETH_HLEN);
+}
+
+/* Write a pause or a resume, and take it as sent. */
 void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 *src, u8 *frame,
 		   u64 now)
 {
 	u16 quanta = xoff ? ROCE_PFC_MAX_QUANTA : 0;
 	u8 *data = frame + ETH_HLEN;
 
-	memset(frame, 0, ETH_ZLEN);
-	memcpy(frame, pfc_address, ETH_ALEN);
-	memcpy(frame + ETH_ALEN, src, ETH_ALEN);
-	put_unaligned_be16(ETH_P_PAUSE, frame + 2 * ETH_ALEN);
-	put_unaligned_be16(PFC_OPCODE, data);
+	roce_pfc_blank(src, frame);
 	put_unaligned_be16(BIT(prio), data + 2);
 	put_unaligned_be16(quanta, data + 4 + 2 * prio);
 
 	pfc->refreshed |= BIT(prio);
+	count_frame(&pfc->tx[prio], quanta);
 	take_frame(pfc, pfc->tx, &pfc->told, prio, quanta, now);
 }
 

@@ -8,36 +8,44 @@
 
 #include "backlog.h"
 #include "classify.h"
+#include "config.h"
 #include "pfc.h"
+#include "probe.h"
 #include "queue.h"
 #include "sched.h"
 #include "shaper.h"
 #include "waker.h"
+#include "watchdog.h"
 
 /*
  * Locks, outermost first:
  *
- * RTNL		Configuration: port->config, the table of slots, and the lifetime
- *		of everything but flows.
+ * RTNL		Configuration: port->config, the switch's settings and ports,
+ *		the table of slots, and the lifetime of everything but flows.
  * root lock	All that one port's data path touches: queues, scheduler, shaper,
  *		pause state, counters, and a host's flows. Two are never held at
  *		once: a port wakes another only by scheduling it.
  * ledger lock	The start and end of one ingress port's pauses, and its headroom.
  *		Any egress port may take it.
+ * event lock	A switch's ring of events. The ledger lock is never held with it.
  *
  * RCU covers the ingress hook, a slot's lookup and the waking of another port.
  */
 
+struct roce_dcb;
 struct roce_host;
 struct roce_snapshot;
+struct roce_switch;
 
 struct roce_port {
 	/* Read for each packet. */
 	struct roce_ingress *ingress;
 	struct roce_host *host;		/* NULL on a switch port */
-	const struct net *net;		/* names the switch; holds no reference */
+	struct roce_switch *sw;		/* its namespace's, whatever its role */
 	u16 stamp;			/* the slot, in its place in tc_index */
 	bool stacked;			/* packets reach it through another device */
+	bool pooled;			/* it is in a shared buffer */
+	bool detour;			/* dequeue may have more to do than send */
 	struct roce_classifier classifier;
 
 	/* Written for each packet. */
@@ -47,6 +55,8 @@ struct roce_port {
 	struct roce_pfc pfc;
 	struct roce_queue queues[ROCE_QUEUES];
 
+	struct roce_watchdog watchdog;
+	struct roce_responder probe;
 	struct roce_waker waker;
 	struct rnd_state random;
 	bool closing;			/* the link is going down: pause nobody */
@@ -56,6 +66,9 @@ struct roce_port {
 	struct roce_config *config;
 	struct roce_snapshot *cleared;	/* the counters at the last "stats clear" */
 	u64 link_bps;			/* the last speed that the link reported */
+	struct list_head member;	/* of the switch */
+	struct roce_demand demand;	/* as the switch has counted it */
+	struct roce_dcb *dcb;		/* NULL if the driver has DCB of its own */
 	struct nf_hook_ops hook;
 	bool hooked;
 };
@@ -65,6 +78,7 @@ extern const struct Qdisc_class_ops roce_class_ops;
 extern struct notifier_block roce_link_notifier;
 
 struct roce_port *roce_port_of(const struct net_device *dev);
+struct roce_port *roce_port_by_index(struct net *net, int ifindex);
 
 /* datapath.c */
 unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_hook_state *state);
@@ -74,6 +88,11 @@ struct sk_buff *roce_dequeue(struct Qdisc *sch);
 static inline struct Qdisc *roce_qdisc(struct roce_port *port)
 {
 	return (void *)port - offsetof(struct Qdisc, privdata);
+}
+
+static inline struct net_device *roce_dev(const struct roce_port *port)
+{
+	return qdisc_dev(roce_qdisc((struct roce_port *)port));
 }
 
 /* Left to itself, the compiler multiplies again for each field that is used. */

@@ -5,6 +5,7 @@
 #include <linux/skbuff.h>
 #include <net/sch_generic.h>
 
+#include "pool.h"
 #include "wred.h"
 
 struct roce_ingress;
@@ -14,6 +15,7 @@ struct roce_skb_cb {
 	struct roce_ingress *ingress;	/* the port that is charged, if any */
 	u64 charge;
 	bool roce;
+	bool pooled;			/* the egress queue pays the shared buffer for it */
 } __packed;
 
 static inline struct roce_skb_cb *roce_skb_cb(const struct sk_buff *skb)
@@ -60,10 +62,13 @@ struct roce_queue {
 	u64 peak_bytes;
 	u32 packets;
 	bool lossless;
+	bool plain;			/* lossless, and in no storm that drops */
 	struct roce_tally sent[2];	/* indexed by "is RoCE" */
 	struct roce_wred wred;
 	u32 limit_bytes;
 	u32 limit_memory;
+	u32 pooled_bytes;
+	struct roce_share share;
 
 	/* The rarer events, by ROCE_A_QSTAT_*; stats.c adds the other figures. */
 	u64 count[ROCE_A_QSTAT_MAX + 1];

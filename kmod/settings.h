@@ -12,6 +12,7 @@ enum roce_unit {
 	ROCE_UNIT_SIZE,
 	ROCE_UNIT_RATE,
 	ROCE_UNIT_TIME,
+	ROCE_UNIT_SHARE,
 };
 
 #define ROCE_ON_SWITCH		BIT(ROCE_ROLE_SWITCH)
@@ -24,11 +25,12 @@ struct roce_setting {
 	u8 roles;
 	enum roce_unit unit;
 	u64 min, max;
-	u64 preset;		/* the default, unless config.c derives one */
+	u64 preset;		/* the default, unless defaults.c derives one */
 };
 
 extern const struct roce_setting roce_port_settings[ROCE_A_PORT_MAX + 1];
 extern const struct roce_setting roce_queue_settings[ROCE_A_QUEUE_MAX + 1];
+extern const struct roce_setting roce_switch_settings[ROCE_A_SWITCH_MAX + 1];
 
 struct roce_quantity {
 	char text[32];

@@ -8,10 +8,12 @@
 #include "buffer.h"
 #include "host.h"
 #include "stats.h"
+#include "switch.h"
 
 #define QSTAT(name)	BIT_ULL(ROCE_A_QSTAT_##name)
+#define SSTAT(name)	BIT_ULL(ROCE_A_SSTAT_##name)
 
-/* Which figures of a port or a queue are not plain counts. */
+/* Which figures of a port, a queue or a switch are not plain counts. */
 struct kinds {
 	unsigned int max;
 	int pad, recent_nest, total_nest;
@@ -32,8 +34,19 @@ static const struct kinds queue_kinds = {
 	.pad = ROCE_A_QSTAT_PAD,
 	.recent_nest = ROCE_A_STATS_QUEUE,
 	.total_nest = ROCE_A_STATS_QUEUE_TOTAL,
-	.levels = QSTAT(BACKLOG_PACKETS) | QSTAT(BACKLOG_BYTES) | QSTAT(INGRESS_BACKLOG_BYTES),
-	.peaks = QSTAT(PEAK_BYTES) | QSTAT(HEADROOM_PEAK_BYTES),
+	.levels = QSTAT(BACKLOG_PACKETS) | QSTAT(BACKLOG_BYTES) | QSTAT(INGRESS_BACKLOG_BYTES) |
+		  QSTAT(PAUSED) | QSTAT(PAUSING) | QSTAT(STORM),
+	.peaks = QSTAT(PEAK_BYTES) | QSTAT(HEADROOM_PEAK_BYTES) | QSTAT(INGRESS_PEAK_BYTES),
+};
+
+static const struct kinds switch_kinds = {
+	.max = ROCE_A_SSTAT_MAX,
+	.pad = ROCE_A_SSTAT_PAD,
+	.recent_nest = ROCE_A_SWITCH_STATS,
+	.total_nest = ROCE_A_SWITCH_STATS_TOTAL,
+	.levels = SSTAT(PORTS) | SSTAT(RESERVED_BYTES) | SSTAT(SHARED_BYTES) |
+		  SSTAT(SHARED_USED_BYTES),
+	.peaks = SSTAT(SHARED_PEAK_BYTES),
 };
 
 static void gather_port(const struct roce_port *port, u64 *stat)
@@ -59,7 +72,8 @@ static void gather_egress(const struct roce_queue *queue, u64 *stat)
 	stat[ROCE_A_QSTAT_DROPS] =
 		stat[ROCE_A_QSTAT_DROPS_LIMIT] + stat[ROCE_A_QSTAT_DROPS_WRED] +
 		stat[ROCE_A_QSTAT_DROPS_HEADROOM] + stat[ROCE_A_QSTAT_DROPS_MEMORY] +
-		stat[ROCE_A_QSTAT_DROPS_GSO] + stat[ROCE_A_QSTAT_DROPS_FLUSH];
+		stat[ROCE_A_QSTAT_DROPS_GSO] + stat[ROCE_A_QSTAT_DROPS_FLUSH] +
+		stat[ROCE_A_QSTAT_DROPS_WATCHDOG] + stat[ROCE_A_QSTAT_DROPS_BUFFER];
 }
 
 /* With the root lock and the ledger's lock held. */
@@ -72,6 +86,8 @@ static void gather_queue(const struct roce_port *port, unsigned int prio, u64 *s
 	gather_egress(&port->queues[prio], stat);
 
 	stat[ROCE_A_QSTAT_INGRESS_BACKLOG_BYTES] = roce_charge_bytes(level);
+	stat[ROCE_A_QSTAT_INGRESS_PEAK_BYTES] = account->peak_bytes;
+	stat[ROCE_A_QSTAT_INGRESS_WATCHDOG_DROPS] += account->discards;
 	stat[ROCE_A_QSTAT_INGRESS_HEADROOM_DROPS] = account->headroom_drops;
 	stat[ROCE_A_QSTAT_HEADROOM_PEAK_BYTES] = account->headroom_peak_bytes;
 	stat[ROCE_A_QSTAT_XOFF_EVENTS] = account->xoff_events;
@@ -82,6 +98,10 @@ static void gather_queue(const struct roce_port *port, unsigned int prio, u64 *s
 	stat[ROCE_A_QSTAT_XOFF_RECEIVED] = rx->xoffs;
 	stat[ROCE_A_QSTAT_XON_RECEIVED] = rx->xons;
 	stat[ROCE_A_QSTAT_PAUSE_RECEIVED_NS] = roce_pauses_total_ns(rx, now);
+
+	stat[ROCE_A_QSTAT_PAUSED] = rx->until_ns > now;
+	stat[ROCE_A_QSTAT_PAUSING] = tx->until_ns > now;
+	stat[ROCE_A_QSTAT_STORM] = !!(port->watchdog.storming & BIT(prio));
 }
 
 static u64 total(const struct kinds *kinds, unsigned int attr, const u64 *stat, const u64 *cleared)
@@ -113,7 +133,7 @@ void roce_stats_clear(struct roce_port *port, const struct nlattr *note)
 			cleared[attr] = total(&queue_kinds, attr, stat, cleared);
 
 		port->queues[prio].peak_bytes = port->queues[prio].bytes;
-		ledger->accounts[prio].headroom_peak_bytes = 0;
+		roce_account_restart_peaks(&ledger->accounts[prio]);
 	}
 	spin_unlock(&ledger->lock);
 }
@@ -224,4 +244,32 @@ int roce_stats_dump_queue(struct Qdisc *sch, unsigned int prio, struct gnet_dump
 
 	nla_nest_end(d->skb, nest);
 	return 0;
+}
+
+static void gather_switch(const struct roce_switch *sw, u64 *stat)
+{
+	stat[ROCE_A_SSTAT_PORTS] = sw->demand.ports;
+	stat[ROCE_A_SSTAT_RESERVED_BYTES] = sw->demand.reserved_bytes;
+	stat[ROCE_A_SSTAT_SHARED_BYTES] = sw->pool.size_bytes;
+	stat[ROCE_A_SSTAT_SHARED_USED_BYTES] = atomic64_read(&sw->pool.used_bytes);
+	stat[ROCE_A_SSTAT_SHARED_PEAK_BYTES] = READ_ONCE(sw->pool.peak_bytes);
+}
+
+void roce_stats_clear_switch(struct roce_switch *sw)
+{
+	u64 stat[ROCE_A_SSTAT_MAX + 1] = {};
+	unsigned int attr;
+
+	gather_switch(sw, stat);
+	for (attr = 0; attr <= ROCE_A_SSTAT_MAX; attr++)
+		sw->cleared[attr] = total(&switch_kinds, attr, stat, sw->cleared);
+	WRITE_ONCE(sw->pool.peak_bytes, stat[ROCE_A_SSTAT_SHARED_USED_BYTES]);
+}
+
+int roce_stats_dump_switch(struct sk_buff *skb, const struct roce_switch *sw)
+{
+	u64 stat[ROCE_A_SSTAT_MAX + 1] = {};
+
+	gather_switch(sw, stat);
+	return put_views(skb, &switch_kinds, stat, sw->cleared);
 }

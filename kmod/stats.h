@@ -13,5 +13,7 @@ struct roce_snapshot {
 void roce_stats_clear(struct roce_port *port, const struct nlattr *note);
 int roce_stats_dump_port(struct Qdisc *sch, struct gnet_dump *d);
 int roce_stats_dump_queue(struct Qdisc *sch, unsigned int prio, struct gnet_dump *d);
+void roce_stats_clear_switch(struct roce_switch *sw);
+int roce_stats_dump_switch(struct sk_buff *skb, const struct roce_switch *sw);
 
 #endif /* ROCE_STATS_H */

@@ -11,6 +11,7 @@ The debug kernel also checks memory, locks and leaks, and fails allocations.
 """
 
 import collections
+import subprocess
 import time
 
 from lib.debug import check_no_leak, fail_in_module
@@ -21,12 +22,14 @@ from lib.switch import bridge, veth
 from lib.system import MODULE, attempt, run
 
 LINKS = 4
-RATE = "rate 500kbit queue all limit 10kb"
+RATE = "rate 500kbit queue all limit 10kb watchdog-detect 100ms watchdog-restore 100ms"
 SWITCH = f"{RATE} order any queue 3 xon 1kb xoff 3kb wred-min 1kb wred-max 4kb headroom 10kb"
 HOST = f"{RATE} role host dcqcn-min-rate 200kbit flow-limit 8 flow-timeout 1s"
 CHANGES = ["queue 3 pfc off", "queue 3 pfc on", "queue 3 xoff 2kb", "queue 3 xoff 8kb",
            "match all", "dscp-map 26:5 queue 5 pfc on", "queue 3 group 7", "rate 600kbit",
-           "role host", "role switch", "cc none", "cc dcqcn", "flow-limit 2"]
+           "role host", "role switch", "cc none", "cc dcqcn", "flow-limit 2",
+           "queue all alpha 1/256 reserved 1kb", "queue all alpha off", "pfc-asymmetric on",
+           "watchdog-detect 20ms watchdog-restore 20ms", "watchdog forward", "watchdog off"]
 
 
 class Churn:
@@ -39,6 +42,7 @@ class Churn:
     def new_switch(self):
         self.switch = Netns()
         self.switch.ip(*bridge())
+        self.switch.attempt("rocectl switch set buffer 1mb")
         for i in range(LINKS):
             self.connect(i)
 
@@ -94,9 +98,19 @@ class Churn:
         netns.ip(f"link del {dev}")
         self.connect(i)
 
-    def look(self, _):
+    def look(self, i):
         self.hosts.attempt("rocectl flow show")
         self.switch.attempt("rocectl stats clear")
+        self.switch.attempt("rocectl why --interval 50ms")
+        self.switch.attempt(f"rocectl probe dev p{i} --interval 50ms")
+
+    def share(self, _):
+        self.switch.attempt(f"rocectl switch set buffer {self.rng.choice(['auto', '64kb', '1mb'])}")
+
+    def dcb(self, i):
+        netns, dev, _ = self.either_end(i)
+        netns.attempt("dcb -f -b -", f"pfc set dev {dev} prio-pfc 5:on\n"
+                      f"app replace dev {dev} dscp-prio 10:5\nets set dev {dev} prio-tc 5:3\n")
 
     def delete_namespace(self, _):
         run(f"ip netns del {self.switch.name}")
@@ -113,8 +127,9 @@ class Churn:
 
     def round(self, steps):
         kinds = [self.change, self.change, self.replace, self.delete_port, self.flap, self.rename,
-                 self.enslave, self.move, self.delete_device, self.look]
-        with noise(self.hosts, [f"e{i}" for i in range(LINKS)], self.rng):
+                 self.enslave, self.move, self.delete_device, self.look, self.share, self.dcb]
+        with scope(), noise(self.hosts, [f"e{i}" for i in range(LINKS)], self.rng):
+            self.hosts.start("rocectl monitor", stdout=subprocess.DEVNULL)
             for step in steps + self.rng.sample(kinds, len(kinds)):
                 time.sleep(self.rng.random() * 0.3)
                 step(self.rng.randrange(LINKS))
@@ -137,6 +152,7 @@ class Churn:
         until(at_rest, "every queue to drain and every pause to end", seconds=45)
         figures = self.figures()
         equal(figures["ingress_backlog_bytes"], 0, "bytes left charged")
+        equal(self.switch.json("switch show")["shared_used_bytes"], 0, "bytes left in the buffer")
         self.seen.update(figures)
 
     def check_it_was_busy(self, *more):

@@ -64,13 +64,39 @@ def header(command):
     return bytes([command, 1, 0, 0])
 
 
+def generic(netns):
+    genl = Netlink(netns, NETLINK_GENERIC)
+    reply, = genl.talk(GENL_ID_CTRL, 0, header(CTRL_CMD_GETFAMILY) + attr(2, b"roce\0"))[1]
+    return genl, struct.unpack("H", attrs(reply[4:])[1])[0]
+
+
+@case()
+def other_commands_under_traffic():
+    rng, switch, outcomes = seeded(), Switch(), collections.Counter()
+    genl, family = generic(switch.netns)
+    ifindex, before = switch.netns.ifindex("p1"), switch.netns.json("port show")
+
+    with noise(switch.outside, ["e0", "e1"], rng):
+        for _ in range(300):
+            for name, body in {
+                "SWITCH_GET": rng.choice([b"", some_attr(rng, 12)]),
+                "SWITCH_SET": some_attr(rng, UAPI["__ROCE_A_SWITCH_MAX"]),
+                "PORT_CHECK": u32("CHECK_IFINDEX", ifindex) + some_request(rng),
+                "HELD_GET": u32("HELD_IFINDEX", ifindex) + u32("HELD_QUEUE", rng.randrange(9)),
+            }.items():
+                error, _ = genl.talk(family, 0, header(UAPI[f"ROCE_CMD_{name}"]) + damaged(rng, body))
+                outcomes[name, bool(error)] += 1
+    equal(len(outcomes), 8, f"commands both accepted and refused, of {outcomes}")
+    equal(switch.netns.json("port show"), before)
+    switch.netns.drain()
+    equal(switch.netns.json("switch show")["shared_used_bytes"], 0)
+
+
 @case()
 def flow_dumps():
     rng, nic = seeded(), Nic()
     Connection(nic).pair_as_sender()
-    genl = Netlink(nic.netns, NETLINK_GENERIC)
-    reply, = genl.talk(GENL_ID_CTRL, 0, header(CTRL_CMD_GETFAMILY) + attr(2, b"roce\0"))[1]
-    family, = struct.unpack("H", attrs(reply[4:])[1])
+    genl, family = generic(nic.netns)
     good = header(UAPI["ROCE_CMD_FLOW_GET"]) + u32("FLOW_IFINDEX", nic.netns.ifindex("p0"))
 
     equal(genl.talk(family, DUMP, good[:4]), (errno.EINVAL, []))

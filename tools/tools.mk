@@ -2,6 +2,8 @@
 # The tools. The top Makefile includes this.
 
 LIBRARIES := libmnl json-c smartcols
+ROCECTL_LIBRARIES := ncursesw
+ALL_LIBRARIES := $(LIBRARIES) $(ROCECTL_LIBRARIES)
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
@@ -15,19 +17,23 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 tools: $(BUILD)/bin/rocectl $(BUILD)/tc/q_roce.so
 
 libraries:
-	@pkg-config --exists $(LIBRARIES) || { echo "The tools need pkg-config and $(LIBRARIES)" \
-		"(Debian: pkgconf libmnl-dev libjson-c-dev libsmartcols-dev)." >&2; exit 1; }
+	@pkg-config --exists $(ALL_LIBRARIES) || { \
+		echo "The tools need pkg-config and $(ALL_LIBRARIES)" \
+		"(Debian: pkgconf libmnl-dev libjson-c-dev libsmartcols-dev libncurses-dev)." >&2; exit 1; }
 
 # The plug-in shares a process with tc, so it exports only what it must.
 $(BUILD)/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/bin/rocectl: $(call objects,$(wildcard tools/rocectl/*.c) $(LIB_SOURCES))
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+$(BUILD)/obj/lib.a: $(call objects,$(LIB_SOURCES))
+	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/tc/q_roce.so: $(call objects,tools/tc/q_roce.c $(LIB_SOURCES))
+$(BUILD)/bin/rocectl: $(call objects,$(wildcard tools/rocectl/*.c)) $(BUILD)/obj/lib.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) $(shell pkg-config --libs $(ROCECTL_LIBRARIES))
+
+$(BUILD)/tc/q_roce.so: $(call objects,tools/tc/q_roce.c) $(BUILD)/obj/lib.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(TOOL_LIBS)
 

@@ -49,22 +49,6 @@ default_kernels() {
 	echo "${found:-host}"
 }
 
-# unpack DIR PACKAGE...
-unpack() {
-	local dir=$1 deb
-
-	shift
-	mkdir -p "$dir/debs"
-	if ! (cd "$dir/debs" && apt-get download "$@" >/dev/null 2>&1); then
-		apt_refresh
-		(cd "$dir/debs" && quietly apt-get download "$@")
-	fi
-	for deb in "$dir"/debs/*.deb; do
-		dpkg-deb -x "$deb" "$dir/root"
-	done
-	rm -r "$dir/debs"
-}
-
 make_debian_kernel() {
 	local dir=$1 series=$2 release parts tree=$1/root
 
@@ -139,22 +123,6 @@ make_debug_kernel() {
 	ln -s linux "$dir/build"
 	ln -s linux/arch/x86/boot/bzImage "$dir/vmlinuz"
 	cp "$dir/linux/include/config/kernel.release" "$dir/release"
-}
-
-# cached DIR MARK COMMAND...: fill DIR by COMMAND, unless it has left MARK there.
-cached() {
-	local dir=$1 mark=$2
-
-	shift 2
-	mkdir -p "${dir%/*}"
-	{
-		flock 9
-		if [ ! -e "$dir/$mark" ]; then
-			rm -rf "$dir"
-			mkdir "$dir"
-			"$@"
-		fi
-	} 9>"$dir.lock"
 }
 
 # use_kernel NAME: make the kernel ready, and set KERNEL to its directory.

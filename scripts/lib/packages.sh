@@ -6,17 +6,21 @@
 # name (NAME.pc) or a Python module (NAME.py).
 declare -A NEEDS=(
 	[build]="gcc:gcc make:make libc6-dev pkgconf:pkg-config libelf1
-		libmnl-dev:libmnl.pc libjson-c-dev:json-c.pc libsmartcols-dev:smartcols.pc"
+		libmnl-dev:libmnl.pc libjson-c-dev:json-c.pc libsmartcols-dev:smartcols.pc
+		libncurses-dev:ncursesw.pc"
 	[vm]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio
 		kmod:depmod xz-utils:xz util-linux:flock"
 	[rdma]="python3:python3 iproute2:rdma perftest:ib_write_bw ibverbs-providers"
 	[test]="libcmocka-dev:cmocka.pc zlib1g-dev:zlib.pc rdmacm-utils:rping tshark:tshark
-		python3-scapy:scapy.py"
+		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool"
 	[fuzz]="clang:clang libclang-rt-dev"
 	[lint]="sparse:sparse clang-format:clang-format clang-tidy:clang-tidy
 		shellcheck:shellcheck flake8:flake8 mypy:mypy perl:perl"
 	[debug]="flex:flex bison:bison bc:bc libelf-dev:libelf.pc perl:perl"
 )
+
+# Installing these would start them on this machine, so they are only unpacked.
+SERVICES=(lldpad prometheus prometheus-node-exporter)
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then
@@ -70,4 +74,59 @@ need() {
 	apt_refresh
 	quietly as_root env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# unpack DIR PACKAGE...
+unpack() {
+	local dir=$1 deb
+
+	shift
+	mkdir -p "$dir/debs"
+	if ! (cd "$dir/debs" && apt-get download "$@" >/dev/null 2>&1); then
+		apt_refresh
+		(cd "$dir/debs" && quietly apt-get download "$@")
+	fi
+	for deb in "$dir"/debs/*.deb; do
+		dpkg-deb -x "$deb" "$dir/root"
+	done
+	rm -r "$dir/debs"
+}
+
+# cached DIR MARK COMMAND...: fill DIR by COMMAND, unless it has left MARK there.
+cached() {
+	local dir=$1 mark=$2
+
+	shift 2
+	mkdir -p "${dir%/*}"
+	{
+		flock 9
+		if [ ! -e "$dir/$mark" ]; then
+			rm -rf "$dir"
+			mkdir "$dir"
+			"$@"
+		fi
+	} 9>"$dir.lock"
+}
+
+unpack_services() {
+	local library libraries=()
+
+	say "unpacking ${SERVICES[*]} into $1"
+	[ -n "$(apt-cache pkgnames "${SERVICES[0]}")" ] || apt_refresh
+	for library in $(apt-cache depends "${SERVICES[@]}" |
+		sed -n '/libjs-/d; s/^ *Depends: \(lib.*\)/\1/p' | sort -u); do
+		is_installed "$library" || libraries+=("$library")
+	done
+	unpack "$1" "${SERVICES[@]}" "${libraries[@]}"
+	touch "$1/done"
+}
+
+# Set ROCE_SERVICES to the tree that has them. Elsewhere the tests use what is installed.
+use_services() {
+	local dir
+
+	is_debian || return 0
+	dir=$CACHE/services-$(cksum <<<"${SERVICES[*]}" | cut -d' ' -f1)
+	cached "$dir" "done" unpack_services "$dir"
+	export ROCE_SERVICES=$dir/root
 }

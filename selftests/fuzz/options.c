@@ -24,7 +24,7 @@ static void round_trip(const struct settings *sent)
 	struct nlmsghdr *nlh = mnl_nlmsg_put_header(buffer);
 	struct settings got;
 
-	message_put_options(nlh, &(struct request){ .settings = sent });
+	message_put_options(nlh, ROCE_A_CHECK_OPTIONS, &(struct request){ .settings = sent });
 	message_get_settings(mnl_nlmsg_get_payload(nlh), &got);
 	check_same(&sent->port, &got.port, BIT(ROCE_A_PORT_DSCP_MAP) | BIT(ROCE_A_PORT_PCP_MAP));
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)

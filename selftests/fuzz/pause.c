@@ -18,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(!pfc.paused);
 	assert(!(pfc.paused & ~data[0]));
 	assert(!pfc.paused || roce_pfc_deadline(&pfc, 0xff) > now);
-	assert(roce_pfc_filter(&pfc, 0xff, now + longest_ns) == 0xff);
+	roce_pfc_expire(&pfc, now + longest_ns);
+	assert(!pfc.paused);
 	return 0;
 }

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import sys
+import tempfile
 import time
 import traceback
 from pathlib import Path
@@ -121,6 +122,11 @@ def need_command(*names):
     for name in names:
         if not shutil.which(name):
             raise Skip(f"{name} is not installed")
+
+
+def scratch():
+    """A directory that goes with the case."""
+    return Path(_cleanup.enter_context(tempfile.TemporaryDirectory()))
 
 
 def shared_file(name):

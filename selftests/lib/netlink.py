@@ -17,8 +17,12 @@ TC_H_ROOT = 0xffffffff
 
 def _read_uapi():
     text = re.sub(r"/\*.*?\*/", "", (ROOT / "uapi/linux/sch_roce.h").read_text(), flags=re.S)
-    return {name: number for body in re.findall(r"enum\s*\w*\s*{(.*?)}", text, re.S)
-            for number, name in enumerate(re.findall(r"\w+", body))}
+    values = {}
+    for body in re.findall(r"enum\s*\w*\s*{(.*?)}", text, re.S):
+        number = -1
+        for name, given in re.findall(r"(\w+)(?: = (\d+))?,", body):
+            values[name] = number = int(given or number + 1)
+    return values
 
 
 UAPI = _read_uapi()

@@ -7,8 +7,10 @@ import fcntl
 import itertools
 import json
 import os
+import shlex
 import socket
 import struct
+import subprocess
 
 from . import system
 from .ktap import defer, until
@@ -61,6 +63,15 @@ class Netns:
     def attempt(self, command, stdin=None):
         with self.entered():
             return system.attempt(command, stdin)
+
+    def start(self, command, **options):
+        """A program that ends with the case."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
+        with self.entered():
+            process = subprocess.Popen(shlex.split(command), text=True, **options)
+        defer(process.communicate)
+        defer(process.kill)
+        return process
 
     def ip(self, *lines):
         self.run("ip -b -", "\n".join(lines) + "\n")

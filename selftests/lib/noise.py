@@ -38,7 +38,7 @@ def _assortment(rng):
     tcp = frames.ethernet(frames.BROADCAST, frames.mac(0x700), 0x0800,
                           frames.ipv4(segment, "198.18.0.2", "198.18.1.2", 26 << 2, frames.TCP))
     return ([PLAIN + one() for _ in range(200)] + [TCP_GSO + tcp] * 4
-            + [PLAIN + frames.pause({3: quanta}) for quanta in (0, 50, 200)])
+            + [PLAIN + frames.pause({3: quanta}) for quanta in (0, 50, 200, 1000)])
 
 
 @contextlib.contextmanager

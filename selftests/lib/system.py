@@ -15,6 +15,11 @@ os.environ["PATH"] = f"{ROOT}/build/bin:{os.environ['PATH']}:/usr/sbin:/sbin"
 if (ROOT / "build/tc").exists():
     os.environ["TC_LIB_DIR"] = str(ROOT / "build/tc")
 
+# Servers that scripts/test has unpacked.
+if SERVICES := os.environ.get("ROCE_SERVICES"):
+    os.environ["PATH"] += f":{SERVICES}/usr/bin:{SERVICES}/usr/sbin"
+    os.environ["LD_LIBRARY_PATH"] = f"{SERVICES}/usr/lib/x86_64-linux-gnu"
+
 
 def attempt(command, stdin=None, **options):
     """Run a command line, without a shell, and return how it went."""

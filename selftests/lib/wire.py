@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """A packet socket on a device: the far end of a link, played by the test."""
 
+import contextlib
 import socket
 import struct
+import threading
 import time
 
 from . import frames
@@ -35,6 +37,30 @@ class Wire:
 
     def resume(self, *priorities):
         self.pause(*priorities, quanta=0)
+
+    def storm(self, seconds, *priorities, quanta=LONGEST, step=0.02):
+        """Repeat a pause for this long."""
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            self.pause(*priorities, quanta=quanta)
+            time.sleep(step)
+
+    @contextlib.contextmanager
+    def storming(self, *priorities, **how):
+        done = threading.Event()
+
+        def repeat():
+            while not done.is_set():
+                self.storm(0.01, *priorities, **how)
+
+        thread = threading.Thread(target=repeat)
+        self.pause(*priorities, quanta=how.get("quanta", LONGEST))
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
     def _next(self):
         data, notes, _, _ = self.sock.recvmsg(1 << 16, 256, socket.MSG_DONTWAIT)

@@ -20,6 +20,7 @@ typedef uint32_t u32;
 typedef int32_t s32;
 typedef unsigned long long u64;
 
+#define U8_MAX UINT8_MAX
 #define U32_MAX UINT32_MAX
 #define U64_MAX (~0ULL)
 #define NSEC_PER_SEC 1000000000L

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "escape.h"
 #include "json.h"
 
 /* Members have underscores where options have hyphens. */
@@ -23,16 +24,9 @@ void json_add_string(struct json_object *object, const char *name, const char *t
 {
 	char *copy = checked(strdup(text));
 
-	for (unsigned char *c = (unsigned char *)copy; *c;) {
-		int tail = *c < 0x80 ? 0 : *c < 0xe0 ? 1 : *c < 0xf0 ? 2 : 3, i = 1;
-
-		while (i <= tail && (c[i] & 0xc0) == 0x80)
-			i++;
-		if (tail && (i <= tail || *c < 0xc2 || *c > 0xf4))
-			*c++ = '?';
-		else
-			c += i;
-	}
+	for (char *c = copy; *c; c += utf8_len(c))
+		if (!utf8_len(c))
+			*c = '?';
 	json_add(object, name, checked(json_object_new_string(copy)));
 	free(copy);
 }
@@ -41,7 +35,7 @@ void json_add_number(struct json_object *object, const char *name, enum unit uni
 {
 	struct quantity share = unit_share(unit, value);
 
-	if (unit == UNIT_PERCENT || unit == UNIT_FRACTION)
+	if (unit == UNIT_PERCENT || unit == UNIT_FRACTION || unit == UNIT_FACTOR)
 		json_add(object, name,
 			 checked(json_object_new_double_s(strtod(share.text, NULL), share.text)));
 	else
@@ -93,12 +87,18 @@ static void add_map(struct json_object *object, const struct option_spec *option
 		json_object_array_add(array, checked(json_object_new_int(map[i])));
 }
 
+void json_add_values(struct json_object *object, const struct option_spec *option,
+		     const struct values *values)
+{
+	for (; option->name; option++)
+		if (values_have(values, option->attr))
+			add_option(object, option, values);
+}
+
 void json_add_queue(struct json_object *object, unsigned int queue, const struct values *values)
 {
 	json_add_number(object, "queue", UNIT_NUMBER, queue);
-	for (const struct option_spec *option = queue_options; option->name; option++)
-		if (values_have(values, option->attr))
-			add_option(object, option, values);
+	json_add_values(object, queue_options, values);
 }
 
 void json_add_settings(struct json_object *object, const struct settings *settings)

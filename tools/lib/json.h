@@ -11,6 +11,8 @@
 void json_add(struct json_object *object, const char *name, struct json_object *member);
 void json_add_string(struct json_object *object, const char *name, const char *text);
 void json_add_number(struct json_object *object, const char *name, enum unit unit, uint64_t value);
+void json_add_values(struct json_object *object, const struct option_spec *option,
+		     const struct values *values);
 void json_add_settings(struct json_object *object, const struct settings *settings);
 void json_add_queue(struct json_object *object, unsigned int queue, const struct values *values);
 void json_add_counters(struct json_object *object, const struct counter_spec *table,

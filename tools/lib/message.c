@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Settings and counters to and from netlink attributes. */
 
+#include <arpa/inet.h>
 #include <string.h>
-
-#include <linux/rtnetlink.h>
 
 #include "message.h"
 
 #define MAX_ATTR 63
 
-static void put_values(struct nlmsghdr *nlh, const struct option_spec *option,
-		       const struct values *values, unsigned int defaults_attr)
+void message_put_values(struct nlmsghdr *nlh, const struct option_spec *option,
+			const struct values *values, unsigned int defaults_attr)
 {
 	if (values->defaults)
 		mnl_attr_put_u64(nlh, defaults_attr, values->defaults);
@@ -27,7 +26,7 @@ static void put_values(struct nlmsghdr *nlh, const struct option_spec *option,
 
 static void put_settings(struct nlmsghdr *nlh, const struct settings *settings)
 {
-	put_values(nlh, port_options, &settings->port, ROCE_A_PORT_DEFAULT);
+	message_put_values(nlh, port_options, &settings->port, ROCE_A_PORT_DEFAULT);
 	if (values_have(&settings->port, ROCE_A_PORT_DSCP_MAP))
 		mnl_attr_put(nlh, ROCE_A_PORT_DSCP_MAP, ROCE_DSCPS, settings->dscp_map);
 	if (values_have(&settings->port, ROCE_A_PORT_PCP_MAP))
@@ -41,14 +40,14 @@ static void put_settings(struct nlmsghdr *nlh, const struct settings *settings)
 			continue;
 		nest = mnl_attr_nest_start(nlh, ROCE_A_PORT_QUEUE);
 		mnl_attr_put_u32(nlh, ROCE_A_QUEUE_INDEX, i);
-		put_values(nlh, queue_options, queue, ROCE_A_QUEUE_DEFAULT);
+		message_put_values(nlh, queue_options, queue, ROCE_A_QUEUE_DEFAULT);
 		mnl_attr_nest_end(nlh, nest);
 	}
 }
 
-void message_put_options(struct nlmsghdr *nlh, const struct request *request)
+void message_put_options(struct nlmsghdr *nlh, uint16_t type, const struct request *request)
 {
-	struct nlattr *nest = mnl_attr_nest_start(nlh, TCA_OPTIONS);
+	struct nlattr *nest = mnl_attr_nest_start(nlh, type);
 
 	if (request->replace)
 		mnl_attr_put(nlh, ROCE_A_PORT_REPLACE, 0, "");
@@ -91,8 +90,8 @@ uint64_t message_get_uint(const struct nlattr *attr)
 	return 0;
 }
 
-static void get_values(const struct nlattr **tb, const struct option_spec *option,
-		       unsigned int explicit_attr, struct values *values)
+void message_get_values(const struct nlattr **tb, const struct option_spec *option,
+			unsigned int explicit_attr, struct values *values)
 {
 	*values = (struct values){ .explicit = message_get_uint(tb[explicit_attr]) };
 	for (; option->name; option++) {
@@ -116,7 +115,7 @@ int message_get_queue(const struct nlattr *options, struct values *values)
 	uint64_t index;
 
 	message_index_nest(options, tb, ROCE_A_QUEUE_MAX);
-	get_values(tb, queue_options, ROCE_A_QUEUE_EXPLICIT, values);
+	message_get_values(tb, queue_options, ROCE_A_QUEUE_EXPLICIT, values);
 	index = message_get_uint(tb[ROCE_A_QUEUE_INDEX]);
 	return tb[ROCE_A_QUEUE_INDEX] && index < ROCE_QUEUES ? (int)index : -1;
 }
@@ -127,7 +126,8 @@ void message_get_settings(const struct nlattr *options, struct settings *setting
 
 	memset(settings, 0, sizeof(*settings));
 	message_index_nest(options, tb, ROCE_A_PORT_MAX);
-	get_values(tb, port_options, ROCE_A_PORT_EXPLICIT, &settings->port);
+	message_get_values(tb, port_options, ROCE_A_PORT_EXPLICIT, &settings->port);
+	settings->driver_dcb = tb[ROCE_A_PORT_DRIVER_DCB];
 	get_map(tb[ROCE_A_PORT_DSCP_MAP], settings->dscp_map, ROCE_DSCPS);
 	get_map(tb[ROCE_A_PORT_PCP_MAP], settings->pcp_map, ROCE_PCPS);
 
@@ -143,14 +143,31 @@ void message_get_settings(const struct nlattr *options, struct settings *setting
 	}
 }
 
+void message_get_figures(const struct nlattr *nest, struct counters *counters)
+{
+	const struct nlattr *tb[MAX_ATTR + 1];
+
+	message_index_nest(nest, tb, MAX_ATTR);
+	for (unsigned int attr = 0; attr <= MAX_ATTR; attr++)
+		counters->value[attr] = message_get_uint(tb[attr]);
+}
+
 /* Read one ROCE_A_STATS_* nest of TCA_STATS_APP. Return whether it is there. */
 bool message_get_counters(const struct nlattr *stats, unsigned int nest, struct counters *counters)
 {
-	const struct nlattr *nests[ROCE_A_STATS_MAX + 1], *tb[MAX_ATTR + 1];
+	const struct nlattr *nests[ROCE_A_STATS_MAX + 1];
 
 	message_index_nest(stats, nests, ROCE_A_STATS_MAX);
-	message_index_nest(nests[nest], tb, MAX_ATTR);
-	for (unsigned int attr = 0; attr <= MAX_ATTR; attr++)
-		counters->value[attr] = message_get_uint(tb[attr]);
+	message_get_figures(nests[nest], counters);
 	return nests[nest];
+}
+
+struct address message_get_address(const struct nlattr *attr)
+{
+	struct address address = {};
+
+	if (attr)
+		inet_ntop(mnl_attr_get_payload_len(attr) == 4 ? AF_INET : AF_INET6,
+			  mnl_attr_get_payload(attr), address.text, sizeof(address.text));
+	return address;
 }

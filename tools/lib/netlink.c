@@ -4,12 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include <linux/genetlink.h>
-
 #include "message.h"
 #include "netlink.h"
-
-#define RECEIVE_BUFFER 32768
 
 int netlink_open(struct netlink *nl, int protocol, struct error *err)
 {
@@ -106,26 +102,4 @@ int netlink_talk(struct netlink *nl, struct nlmsghdr *request, netlink_reader re
 				reader(nlh, data);
 		}
 	}
-}
-
-static void read_family(const struct nlmsghdr *nlh, void *id)
-{
-	const struct nlattr *tb[CTRL_ATTR_FAMILY_ID + 1];
-
-	netlink_index(nlh, GENL_HDRLEN, tb, CTRL_ATTR_FAMILY_ID);
-	if (tb[CTRL_ATTR_FAMILY_ID])
-		*(int *)id = mnl_attr_get_u16(tb[CTRL_ATTR_FAMILY_ID]);
-}
-
-/* The message type of a generic netlink family, or -1. */
-int netlink_family(struct netlink *nl, const char *name, struct error *err)
-{
-	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
-	struct nlmsghdr *nlh = netlink_start(buffer, GENL_ID_CTRL, 0);
-	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(nlh, GENL_HDRLEN);
-	int id = 0;
-
-	genl->cmd = CTRL_CMD_GETFAMILY;
-	mnl_attr_put_strz(nlh, CTRL_ATTR_FAMILY_NAME, name);
-	return netlink_talk(nl, nlh, read_family, &id, err) ?: id;
 }

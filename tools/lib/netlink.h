@@ -6,6 +6,8 @@
 
 #include "util.h"
 
+#define RECEIVE_BUFFER 32768
+
 struct netlink {
 	struct mnl_socket *socket;
 	uint32_t seq;
@@ -21,6 +23,5 @@ int netlink_talk(struct netlink *nl, struct nlmsghdr *request, netlink_reader re
 		 struct error *err);
 void netlink_index(const struct nlmsghdr *nlh, size_t header_len, const struct nlattr **tb,
 		   unsigned int max);
-int netlink_family(struct netlink *nl, const char *name, struct error *err);
 
 #endif /* ROCE_NETLINK_H */

@@ -17,10 +17,18 @@
 
 const struct option_spec port_options[] = {
 	{ "role", ROCE_A_PORT_ROLE, CHOICE("switch|host"), "a switch's port, or an RDMA NIC" },
+	{ "profile", ROCE_A_PORT_PROFILE, CHOICE("lab|cisco|nvidia|sonic"),
+	  "defaults for the DSCP map and the queues" },
 	{ "rate", ROCE_A_PORT_RATE, RATE, "line rate; by default the link's speed" },
 	{ "trust", ROCE_A_PORT_TRUST, CHOICE("dscp|pcp"), "the field that chooses the queue" },
 	{ "match", ROCE_A_PORT_MATCH, CHOICE("roce|all"), "what is mapped; the rest is queue 0" },
 	{ "order", ROCE_A_PORT_ORDER, CHOICE("strict|any"), "insist that ECN acts before PFC" },
+	{ "pfc-asymmetric", ROCE_A_PORT_PFC_ASYMMETRIC, BOOLEAN,
+	  "obey pauses on lossy queues too" },
+	{ "watchdog", ROCE_A_PORT_WATCHDOG, CHOICE("off|drop|forward|alert"),
+	  "what a pause storm causes" },
+	{ "watchdog-detect", ROCE_A_PORT_WATCHDOG_DETECT, TIME, "stuck time that makes a storm" },
+	{ "watchdog-restore", ROCE_A_PORT_WATCHDOG_RESTORE, TIME, "quiet time that ends it" },
 	{ "dscp-map", ROCE_A_PORT_DSCP_MAP, FORM_MAP, UNIT_DSCP, "DSCP:QUEUE...",
 	  "such as 26:3, 24-31:3 or all:0" },
 	{ "pcp-map", ROCE_A_PORT_PCP_MAP, FORM_MAP, UNIT_NUMBER, "PCP:QUEUE...",
@@ -68,6 +76,16 @@ const struct option_spec queue_options[] = {
 	{ "xoff", ROCE_A_QUEUE_XOFF, SIZE, "switch: ingress backlog that pauses" },
 	{ "headroom", ROCE_A_QUEUE_HEADROOM, FORM_OR_AUTO, UNIT_SIZE, "SIZE|auto",
 	  "switch: room above xoff" },
+	{ "reserved", ROCE_A_QUEUE_RESERVED, SIZE, "switch: its own part of the shared buffer" },
+	{ "alpha", ROCE_A_QUEUE_ALPHA, FORM_OR_OFF, UNIT_FACTOR, "FACTOR|off",
+	  "switch: threshold, times the free buffer" },
+	{ "xon-offset", ROCE_A_QUEUE_XON_OFFSET, SIZE, "switch: resume this far below that" },
+	{},
+};
+
+const struct option_spec switch_options[] = {
+	{ "buffer", ROCE_A_SWITCH_BUFFER, FORM_OR_AUTO, UNIT_SIZE, "SIZE|auto",
+	  "the buffer that the ports share" },
 	{},
 };
 
@@ -82,7 +100,8 @@ const struct option_spec *option_find(const struct option_spec *table, const cha
 /* Whether its attribute has 64 bits rather than 32. */
 bool option_is_wide(const struct option_spec *option)
 {
-	return option->unit == UNIT_RATE || option->unit == UNIT_TIME;
+	return option->unit == UNIT_RATE || option->unit == UNIT_TIME ||
+	       option->unit == UNIT_FACTOR;
 }
 
 /* The word for one value of a choice. It fails past the last. */
@@ -98,4 +117,24 @@ bool option_choice(const struct option_spec *option, uint64_t index, struct quan
 	}
 	snprintf(word->text, sizeof(word->text), "%.*s", (int)strcspn(words, "|"), words);
 	return true;
+}
+
+/* A change that asks for nothing. */
+void settings_init(struct settings *change)
+{
+	memset(change, 0, sizeof(*change));
+	memset(change->dscp_map, ROCE_MAP_KEEP, sizeof(change->dscp_map));
+	memset(change->pcp_map, ROCE_MAP_KEEP, sizeof(change->pcp_map));
+}
+
+/*
+ * Turn a port's settings into the change that restores them. What was a default
+ * must stay one, so that it goes on following the rate, the profile and the preset.
+ */
+void settings_keep_explicit(struct settings *settings)
+{
+	settings->port.present &=
+		settings->port.explicit | BIT(ROCE_A_PORT_DSCP_MAP) | BIT(ROCE_A_PORT_PCP_MAP);
+	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
+		settings->queues[i].present &= settings->queues[i].explicit;
 }

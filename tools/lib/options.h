@@ -29,12 +29,13 @@ struct option_spec {
 
 extern const struct option_spec port_options[];
 extern const struct option_spec queue_options[];
+extern const struct option_spec switch_options[];
 
 const struct option_spec *option_find(const struct option_spec *table, const char *name);
 bool option_is_wide(const struct option_spec *option);
 bool option_choice(const struct option_spec *option, uint64_t index, struct quantity *word);
 
-/* The settings of a port or of a queue, indexed by attribute. */
+/* The settings of a port, a queue or a switch, indexed by attribute. */
 struct values {
 	uint64_t present; /* masks of attributes */
 	uint64_t defaults; /* in a request: to be reset */
@@ -48,7 +49,11 @@ struct settings {
 	struct values queues[ROCE_QUEUES];
 	uint8_t dscp_map[ROCE_DSCPS];
 	uint8_t pcp_map[ROCE_PCPS];
+	bool driver_dcb; /* from the kernel: dcb and lldpad talk to the driver instead */
 };
+
+void settings_init(struct settings *change);
+void settings_keep_explicit(struct settings *settings);
 
 static inline bool values_have(const struct values *values, unsigned int attr)
 {

@@ -251,18 +251,17 @@ static int refuse_word(const char *word, bool in_queue, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		for (const struct option_spec *option = tables[i]; option->name; option++)
 			suggestion_offer(&suggestion, option->name);
+	if (option_find(switch_options, word))
+		return fail(err, "%s belongs to the switch; write \"rocectl switch set %s ...\"",
+			    word, word);
 	return suggestion_fail(&suggestion, "option", "\"help\" lists them", err);
 }
 
-/* Read all the remaining words. */
-int parse_options(struct words *words, struct settings *change, struct error *err)
+/* Read all the remaining words, and add them to what @change asks for. */
+int parse_more_options(struct words *words, struct settings *change, struct error *err)
 {
 	uint64_t queues = 0; /* of the open queue clause */
 	int ret = 0;
-
-	memset(change, 0, sizeof(*change));
-	memset(change->dscp_map, ROCE_MAP_KEEP, sizeof(change->dscp_map));
-	memset(change->pcp_map, ROCE_MAP_KEEP, sizeof(change->pcp_map));
 
 	for (const char *word; !ret && (word = words_next(words));) {
 		const struct option_spec *of_port = option_find(port_options, word);
@@ -280,4 +279,33 @@ int parse_options(struct words *words, struct settings *change, struct error *er
 		}
 	}
 	return ret;
+}
+
+int parse_options(struct words *words, struct settings *change, struct error *err)
+{
+	settings_init(change);
+	return parse_more_options(words, change, err);
+}
+
+/* The same for a switch. */
+int parse_switch_options(struct words *words, struct values *change, struct error *err)
+{
+	for (const char *word; (word = words_next(words));) {
+		const struct option_spec *option = option_find(switch_options, word);
+		struct suggestion suggestion = { .word = word };
+		struct assignment assignment;
+
+		if (!option && is_option_word(word))
+			return fail(err, "%s belongs to a port, not to the switch", word);
+		if (!option) {
+			for (option = switch_options; option->name; option++)
+				suggestion_offer(&suggestion, option->name);
+			return suggestion_fail(&suggestion, "option",
+					       "\"rocectl switch help\" lists them", err);
+		}
+		if (parse_assignment(option, words, &assignment, err))
+			return -1;
+		assign(change, option->attr, BIT(option->attr), &assignment);
+	}
+	return 0;
 }

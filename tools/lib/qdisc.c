@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <linux/gen_stats.h>
@@ -12,9 +13,6 @@
 
 #include "qdisc.h"
 
-#define NO_MODULE \
-	"the sch_roce module is not loaded; run \"modprobe sch_roce\", or \"insmod kmod/sch_roce.ko\" where it was built"
-
 bool port_is_roce(const struct port *port)
 {
 	return !strcmp(port->kind, ROCE_KIND);
@@ -22,7 +20,17 @@ bool port_is_roce(const struct port *port)
 
 bool port_is_host(const struct port *port)
 {
-	return port->settings.port.value[ROCE_A_PORT_ROLE] == ROCE_ROLE_HOST;
+	return port_setting(port, ROCE_A_PORT_ROLE) == ROCE_ROLE_HOST;
+}
+
+uint64_t port_setting(const struct port *port, unsigned int attr)
+{
+	return port->settings.port.value[attr];
+}
+
+uint64_t queue_setting(const struct port *port, unsigned int queue, unsigned int attr)
+{
+	return port->settings.queues[queue].value[attr];
 }
 
 /* Without sysfs there is no telling, and this succeeds. */
@@ -70,6 +78,7 @@ static void read_qdisc(const struct nlmsghdr *nlh, void *data)
 
 	message_get_settings(tb[TCA_OPTIONS], &port->settings);
 	message_get_counters(app_stats(tb), ROCE_A_STATS_PORT, &port->counters);
+	message_get_counters(app_stats(tb), ROCE_A_STATS_PORT_TOTAL, &port->totals);
 	message_index_nest(app_stats(tb), stats, ROCE_A_STATS_MAX);
 	if (stats[ROCE_A_STATS_NOTE])
 		memcpy(port->note, mnl_attr_get_payload(stats[ROCE_A_STATS_NOTE]), ROCE_NOTE_LEN);
@@ -96,7 +105,7 @@ static void read_listed(const struct nlmsghdr *nlh, void *data)
 	struct port port = {};
 
 	read_qdisc(nlh, &port);
-	if (!port_is_roce(&port) || !if_indextoname(port.ifindex, port.name))
+	if (!port_is_roce(&port))
 		return;
 	list->ports = grow(list->ports, list->count, sizeof(port));
 	list->ports[list->count++] = port;
@@ -106,9 +115,22 @@ static void read_listed(const struct nlmsghdr *nlh, void *data)
 int qdisc_list(struct netlink *nl, struct port_list *list, struct error *err)
 {
 	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
+	size_t kept = 0;
 
-	return netlink_talk(nl, start(buffer, RTM_GETQDISC, NLM_F_DUMP, 0, 0), read_listed, list,
-			    err);
+	if (netlink_talk(nl, start(buffer, RTM_GETQDISC, NLM_F_DUMP, 0, 0), read_listed, list, err))
+		return -1;
+
+	/* The socket's namespace need not be ours. A device that has just gone is left out. */
+	for (size_t i = 0; i < list->count; i++) {
+		struct ifreq request = { .ifr_ifindex = (int)list->ports[i].ifindex };
+
+		if (ioctl(mnl_socket_get_fd(nl->socket), SIOCGIFNAME, &request))
+			continue;
+		memcpy(list->ports[i].name, request.ifr_name, IF_NAMESIZE);
+		list->ports[kept++] = list->ports[i];
+	}
+	list->count = kept;
+	return 0;
 }
 
 static void read_class(const struct nlmsghdr *nlh, void *data)
@@ -116,21 +138,23 @@ static void read_class(const struct nlmsghdr *nlh, void *data)
 	const struct tcmsg *tcm = mnl_nlmsg_get_payload(nlh);
 	unsigned int queue = TC_H_MIN(tcm->tcm_handle) - 1;
 	const struct nlattr *tb[TCA_MAX + 1];
-	struct counters *queues = data;
+	struct queue_stats *queues = data;
 
 	netlink_index(nlh, sizeof(*tcm), tb, TCA_MAX);
-	if (queue < ROCE_QUEUES)
-		message_get_counters(app_stats(tb), ROCE_A_STATS_QUEUE, &queues[queue]);
+	if (queue >= ROCE_QUEUES)
+		return;
+	message_get_counters(app_stats(tb), ROCE_A_STATS_QUEUE, &queues->recent[queue]);
+	message_get_counters(app_stats(tb), ROCE_A_STATS_QUEUE_TOTAL, &queues->totals[queue]);
 }
 
-int qdisc_get_queues(struct netlink *nl, const struct port *port, struct counters *queues,
+int qdisc_get_queues(struct netlink *nl, const struct port *port, struct queue_stats *queues,
 		     struct error *err)
 {
 	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
 	struct nlmsghdr *nlh =
 		start(buffer, RTM_GETTCLASS, NLM_F_DUMP, port->ifindex, port->handle);
 
-	memset(queues, 0, ROCE_QUEUES * sizeof(*queues));
+	memset(queues, 0, sizeof(*queues));
 	return netlink_talk(nl, nlh, read_class, queues, err);
 }
 
@@ -145,7 +169,7 @@ static int modify(struct netlink *nl, uint16_t type, uint16_t flags, const struc
 	tcm->tcm_handle = port->handle;
 	mnl_attr_put_strz(nlh, TCA_KIND, ROCE_KIND);
 	if (request)
-		message_put_options(nlh, request);
+		message_put_options(nlh, TCA_OPTIONS, request);
 	return netlink_talk(nl, nlh, NULL, NULL, err);
 }
 

@@ -9,12 +9,19 @@
 #define INDENT "  "
 #define WIDTH 80
 
+static void paragraph_wrap(struct paragraph *paragraph)
+{
+	if (paragraph->continued)
+		fputs(" \\", paragraph->out);
+	paragraph_end(paragraph);
+}
+
 void paragraph_add(struct paragraph *paragraph, const char *name, const char *value)
 {
 	size_t len = strlen(name) + (*value ? 1 + strlen(value) : 0);
 
 	if (paragraph->column && paragraph->column + 1 + len > WIDTH)
-		paragraph_end(paragraph);
+		paragraph_wrap(paragraph);
 	paragraph->column += fprintf(paragraph->out, "%s%s%s%s", paragraph->column ? " " : INDENT,
 				     name, *value ? " " : "", value);
 }
@@ -26,7 +33,7 @@ void paragraph_end(struct paragraph *paragraph)
 	paragraph->column = 0;
 }
 
-static struct quantity value_text(const struct option_spec *option, const struct values *values)
+struct quantity text_value(const struct option_spec *option, const struct values *values)
 {
 	uint64_t value = values->value[option->attr];
 	struct quantity word;
@@ -60,18 +67,26 @@ static bool matters(const struct values *queue, unsigned int attr)
 		return queue->value[ROCE_A_QUEUE_WRED] != ROCE_WRED_OFF;
 	case ROCE_A_QUEUE_XON:
 	case ROCE_A_QUEUE_XOFF:
+		return queue->value[ROCE_A_QUEUE_PFC] && !queue->value[ROCE_A_QUEUE_ALPHA];
+	case ROCE_A_QUEUE_XON_OFFSET:
+		return queue->value[ROCE_A_QUEUE_PFC] && queue->value[ROCE_A_QUEUE_ALPHA];
 	case ROCE_A_QUEUE_HEADROOM:
 		return queue->value[ROCE_A_QUEUE_PFC];
+	case ROCE_A_QUEUE_RESERVED:
+	case ROCE_A_QUEUE_ALPHA:
+		return queue->value[attr];
 	default:
 		return true;
 	}
 }
 
-static void add_map(struct paragraph *paragraph, const char *name, const uint8_t *map,
-		    unsigned int size)
+/* Of a change, it shows only the entries that are named. */
+void text_map(struct paragraph *paragraph, const char *name, const uint8_t *map, unsigned int size)
 {
+	bool whole = !memchr(map, ROCE_MAP_KEEP, size);
+
 	paragraph_end(paragraph);
-	paragraph_add(paragraph, name, "all:0");
+	paragraph_add(paragraph, name, whole ? "all:0" : "");
 
 	for (unsigned int low = 0, high; low < size; low = high + 1) {
 		struct quantity entry;
@@ -82,16 +97,19 @@ static void add_map(struct paragraph *paragraph, const char *name, const uint8_t
 			snprintf(entry.text, sizeof(entry.text), "%u:%u", low, map[low]);
 		else
 			snprintf(entry.text, sizeof(entry.text), "%u-%u:%u", low, high, map[low]);
-		if (map[low])
+		if (map[low] != (whole ? 0 : ROCE_MAP_KEEP))
 			paragraph_add(paragraph, entry.text, "");
 	}
 	paragraph_end(paragraph);
 }
 
-/* "strict" stands in the column of the weight that it replaces. */
+/* "strict" stands in the column of the weight that it replaces. Empty columns are left out. */
 static bool has_column(const struct option_spec *option, const struct values *queues)
 {
-	return values_have(queues, option->attr) && option->attr != ROCE_A_QUEUE_STRICT;
+	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
+		if (matters(&queues[i], option->attr))
+			return option->attr != ROCE_A_QUEUE_STRICT;
+	return option->attr == ROCE_A_QUEUE_WEIGHT;
 }
 
 static void queue_table(FILE *out, const struct values *queues)
@@ -111,7 +129,7 @@ static void queue_table(FILE *out, const struct values *queues)
 			if (!has_column(option, queues))
 				continue;
 			if (matters(&queues[i], option->attr))
-				table_cell(&table, value_text(option, &queues[i]).text);
+				table_cell(&table, text_value(option, &queues[i]).text);
 			else
 				table_cell(&table,
 					   option->attr == ROCE_A_QUEUE_WEIGHT ? "strict" : "-");
@@ -128,11 +146,11 @@ void text_settings(FILE *out, size_t column, const struct settings *settings)
 		if (!values_have(&settings->port, option->attr))
 			continue;
 		if (option->form == FORM_MAP)
-			add_map(&paragraph, option->name, map_of(settings, option),
-				map_size(option));
+			text_map(&paragraph, option->name, map_of(settings, option),
+				 map_size(option));
 		else
 			paragraph_add(&paragraph, option->name,
-				      value_text(option, &settings->port).text);
+				      text_value(option, &settings->port).text);
 	}
 	paragraph_end(&paragraph);
 	queue_table(out, settings->queues);
@@ -145,7 +163,7 @@ void text_queue(FILE *out, size_t column, unsigned int queue, const struct value
 	paragraph_add(&paragraph, "queue", unit_exact(UNIT_NUMBER, queue).text);
 	for (const struct option_spec *option = queue_options; option->name; option++)
 		if (matters(values, option->attr))
-			paragraph_add(&paragraph, option->name, value_text(option, values).text);
+			paragraph_add(&paragraph, option->name, text_value(option, values).text);
 	paragraph_end(&paragraph);
 }
 
@@ -154,7 +172,7 @@ void text_counters(struct paragraph *paragraph, const struct counter_spec *table
 		   const struct counters *counters)
 {
 	for (; table->name; table++)
-		if (table->always || counters->value[table->attr])
+		if (table->flags & COUNTER_ALWAYS || counters->value[table->attr])
 			paragraph_add(paragraph, table->name,
 				      unit_exact(UNIT_NUMBER, counters->value[table->attr]).text);
 }
@@ -169,7 +187,7 @@ void text_queue_counters(FILE *out, const struct counters *queues)
 		table_column(&table, unit_exact(UNIT_NUMBER, i).text, SCOLS_FL_RIGHT);
 
 	for (const struct counter_spec *counter = queue_counters; counter->name; counter++) {
-		bool shown = counter->always;
+		bool shown = counter->flags & COUNTER_ALWAYS;
 
 		for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 			shown |= queues[i].value[counter->attr] != 0;
@@ -184,21 +202,21 @@ void text_queue_counters(FILE *out, const struct counters *queues)
 	table_finish(&table, out, INDENT);
 }
 
-static void list_options(FILE *out, const struct option_spec *option)
+void text_list_options(FILE *out, const struct option_spec *option)
 {
 	for (; option->name; option++)
-		fprintf(out, INDENT "%s %-*s %s\n", option->name, 32 - (int)strlen(option->name),
+		fprintf(out, INDENT "%s %-*s %s\n", option->name, 34 - (int)strlen(option->name),
 			option->argument, option->help);
 }
 
 void text_options_help(FILE *out)
 {
 	fputs("OPTIONS:\n", out);
-	list_options(out, port_options);
-	fputs(INDENT "queue N QUEUE-OPTIONS             N is 0 to 7, or a list such as 3,4\n"
+	text_list_options(out, port_options);
+	fputs(INDENT "queue N QUEUE-OPTIONS               N is 0 to 7, or a list such as 3,4\n"
 		     "\nQUEUE-OPTIONS:\n",
 	      out);
-	list_options(out, queue_options);
+	text_list_options(out, queue_options);
 	fputs("\nThe value \"default\" resets an option. Units are as in 150kb (1024 bytes),\n"
 	      "100gbit, 50us, 10% and 1/256.\n",
 	      out);

@@ -11,10 +11,14 @@
 struct paragraph {
 	FILE *out;
 	size_t column;
+	bool continued; /* a line that is wrapped ends with a backslash */
 };
 
 void paragraph_add(struct paragraph *paragraph, const char *name, const char *value);
 void paragraph_end(struct paragraph *paragraph);
+
+struct quantity text_value(const struct option_spec *option, const struct values *values);
+void text_map(struct paragraph *paragraph, const char *name, const uint8_t *map, unsigned int size);
 
 /* @column is how much the caller has already written on the line. */
 void text_settings(FILE *out, size_t column, const struct settings *settings);
@@ -22,6 +26,7 @@ void text_queue(FILE *out, size_t column, unsigned int queue, const struct value
 void text_counters(struct paragraph *paragraph, const struct counter_spec *table,
 		   const struct counters *counters);
 void text_queue_counters(FILE *out, const struct counters *queues);
+void text_list_options(FILE *out, const struct option_spec *option);
 void text_options_help(FILE *out);
 void text_counters_help(FILE *out, const struct counter_spec *counter);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A text file as editors and web pages leave it, made plain: UTF-8 with no byte
- * order mark, "\n" at the end of lines, and ASCII's spaces, hyphens and quotes.
+ * Text files. One as editors and web pages leave it can be made plain: UTF-8 with no
+ * byte order mark, "\n" at the end of lines, and ASCII's spaces, hyphens and quotes.
  */
 
 #include <errno.h>
@@ -9,8 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "textfile.h"
+
+#define BOM "\ufeff"
 
 static const struct {
 	const char *from, *to;
@@ -21,7 +25,7 @@ static const struct {
 	{ "\u2019", "'" }, { "\u201c", "\"" }, { "\u201d", "\"" },
 };
 
-static void make_plain(char *text)
+void textfile_make_plain(char *text)
 {
 	char *out = text;
 
@@ -60,31 +64,32 @@ static int from_utf16(char **text, size_t *len)
 	return in_left ? -1 : 0;
 }
 
-static int decode(char **text, size_t len, struct error *err)
+static int decode(char **text, size_t len, size_t max_bytes, struct error *err)
 {
-	if (len > TEXTFILE_MAX_BYTES)
-		return fail(err, "it is larger than the limit of %d bytes", TEXTFILE_MAX_BYTES);
+	if (len > max_bytes)
+		return fail(err, "it is larger than the limit of %zu bytes", max_bytes);
 	if ((!strncmp(*text, "\xff\xfe", 2) || !strncmp(*text, "\xfe\xff", 2)) &&
 	    from_utf16(text, &len))
 		return fail(err, "it is damaged UTF-16; save it as UTF-8");
 	if (strlen(*text) != len)
 		return fail(err, "it has a NUL byte, so it is not text; save it as UTF-8");
 
-	make_plain(*text);
+	if (!strncmp(*text, BOM, strlen(BOM)))
+		memmove(*text, *text + strlen(BOM), len - strlen(BOM) + 1);
 	return 0;
 }
 
-char *textfile_read(const char *path, struct error *err)
+char *textfile_read(const char *path, size_t max_bytes, struct error *err)
 {
 	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
-	char *text = checked(calloc(1, TEXTFILE_MAX_BYTES + 2));
-	size_t len = file ? fread(text, 1, TEXTFILE_MAX_BYTES + 1, file) : 0;
+	char *text = checked(calloc(1, max_bytes + 2));
+	size_t len = file ? fread(text, 1, max_bytes + 1, file) : 0;
 	int ret;
 
 	if (!file || ferror(file))
 		ret = fail(err, "%s", strerror(errno));
 	else
-		ret = decode(&text, len, err);
+		ret = decode(&text, len, max_bytes, err);
 	if (file && file != stdin)
 		fclose(file);
 	if (!ret)
@@ -93,4 +98,69 @@ char *textfile_read(const char *path, struct error *err)
 	error_prefix(err, "cannot read %.200s", path);
 	free(text);
 	return NULL;
+}
+
+unsigned int textfile_line(const char *text, size_t offset)
+{
+	unsigned int line = 1;
+
+	for (size_t i = 0; i < offset && text[i]; i++)
+		line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+	return line;
+}
+
+static int write_and_close(FILE *file, const char *text, bool sync)
+{
+	bool failed;
+
+	if (!file)
+		return -1;
+	failed = fputs(text, file) < 0 || fflush(file) || (sync && fsync(fileno(file)));
+	return fclose(file) || failed ? -1 : 0;
+}
+
+/* @old is NULL for a new file. */
+static int replace(const char *path, const struct stat *old, const char *text)
+{
+	mode_t mask = umask(0);
+	char *temporary;
+	int fd, ret, cause;
+
+	umask(mask);
+	if (asprintf(&temporary, "%s.XXXXXX", path) < 0)
+		return -1;
+
+	fd = mkstemp(temporary);
+	ret = fd < 0 ? -1 : fchmod(fd, old ? old->st_mode & 07777 : 0666 & ~mask);
+	if (!ret && old && fchown(fd, old->st_uid, old->st_gid) && errno != EPERM)
+		ret = -1;
+	if (fd >= 0 &&
+	    (write_and_close(fdopen(fd, "w"), text, true) || ret || rename(temporary, path))) {
+		cause = errno;
+		unlink(temporary);
+		errno = cause;
+		ret = -1;
+	}
+	free(temporary);
+	return ret;
+}
+
+int textfile_write(const char *path, const char *text, struct error *err)
+{
+	char *target = realpath(path, NULL);
+	struct stat old;
+	bool exists = !stat(path, &old);
+	int ret = 0;
+
+	if (!strcmp(path, "-"))
+		fputs(text, stdout);
+	else if (exists && !S_ISREG(old.st_mode))
+		ret = write_and_close(fopen(path, "we"), text, false);
+	else
+		ret = replace(target ?: path, exists ? &old : NULL, text);
+
+	if (ret)
+		error_set(err, "cannot write %.200s: %s", path, strerror(errno));
+	free(target);
+	return ret;
 }

@@ -67,6 +67,7 @@ static const struct {
 	[UNIT_TIME] = { times, 0, "time", "50us, 200ms or 1s" },
 	[UNIT_PERCENT] = { shares, 0, "percentage", "10% or 0.5%" },
 	[UNIT_FRACTION] = { shares, ROCE_SHARE_ONE, "fraction", "1/256 or 0.25" },
+	[UNIT_FACTOR] = { shares, ROCE_SHARE_ONE, "factor", "1/8, 0.5 or 2" },
 };
 
 static uint64_t factor_of(const struct suffix *suffix, const char *text)
@@ -136,7 +137,7 @@ static int parse_scaled(enum unit unit, const char *text, uint64_t *value, struc
 	unsigned __int128 product;
 	uint64_t factor;
 
-	if (suffix && unit == UNIT_FRACTION && *suffix == '/' && number.scale == 1) {
+	if (suffix && units[unit].bare == ROCE_SHARE_ONE && *suffix == '/' && number.scale == 1) {
 		end = read_decimal(suffix + 1, &divisor);
 		if (end && !*end && divisor.digits && divisor.scale == 1 && !divisor.too_long) {
 			number.scale = divisor.digits;
@@ -163,7 +164,7 @@ static int parse_scaled(enum unit unit, const char *text, uint64_t *value, struc
 		return fail(err, "\"%.64s\" is too large", text);
 	if (!product && number.digits)
 		return fail(err, "\"%.64s\" is too small to be told from 0", text);
-	if (units[unit].suffixes == shares && product > ROCE_SHARE_ONE)
+	if (units[unit].suffixes == shares && unit != UNIT_FACTOR && product > ROCE_SHARE_ONE)
 		return fail(err, "\"%.64s\" is more than 100%%", text);
 
 	*value = (uint64_t)product;
@@ -251,7 +252,7 @@ struct quantity unit_exact(enum unit unit, uint64_t value)
 
 	if (unit == UNIT_PERCENT)
 		return format(value, shares->factor, 7, shares->names);
-	if (unit == UNIT_FRACTION)
+	if (unit == UNIT_FRACTION || unit == UNIT_FACTOR)
 		return unit_share(unit, value);
 	if (!has_suffixes(unit))
 		return format(value, 1, 0, "");

@@ -11,6 +11,7 @@ enum unit {
 	UNIT_TIME, /* ns */
 	UNIT_PERCENT, /* parts of ROCE_SHARE_ONE, written as 10% */
 	UNIT_FRACTION, /* the same, written as 1/16 or 0.0625 */
+	UNIT_FACTOR, /* a fraction that may be above 1 */
 	UNIT_DSCP,
 };
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Errors and memory. */
+/* Errors, memory and time. */
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "util.h"
 
@@ -46,4 +47,31 @@ void *grow(void *items, size_t count, size_t size)
 	bool full = !(count & (count - 1));
 
 	return full ? checked(reallocarray(items, count ? 2 * count : 1, size)) : items;
+}
+
+char *formatted(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int len;
+
+	va_start(args, format);
+	len = vasprintf(&text, format, args);
+	va_end(args);
+	return checked(len < 0 ? NULL : text);
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * SECOND_NS + now.tv_nsec;
+}
+
+void sleep_ns(uint64_t ns)
+{
+	struct timespec time = timespec_of(ns);
+
+	nanosleep(&time, NULL);
 }

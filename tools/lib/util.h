@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 #define BIT(n) (1ULL << (n))
@@ -27,5 +28,29 @@ void *checked(void *allocation);
 
 /* Make room for one more item in a growing array, and return the array. */
 void *grow(void *items, size_t count, size_t size);
+
+/* Add an item to such an array. Pointers into it are good only until the next one. */
+#define APPEND(items, count, ...) \
+	((items) = grow(items, count, sizeof(__typeof__(*(items)))), \
+	 (items)[(count)++] = (__VA_ARGS__))
+
+/* The caller frees it. */
+PRINTF_LIKE(1) char *formatted(const char *format, ...);
+
+#define MILLISECOND_NS 1000000ULL
+#define SECOND_NS 1000000000ULL
+
+uint64_t now_ns(void);
+void sleep_ns(uint64_t ns);
+
+static inline struct timespec timespec_of(uint64_t ns)
+{
+	return (struct timespec){ (time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS) };
+}
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 #endif /* ROCE_UTIL_H */

@@ -9,7 +9,10 @@
 #include "rocectl.h"
 #include "suggest.h"
 
-static const struct object *const objects[] = { &port_object, &stats_object, &flow_object };
+static const struct object *const objects[] = { &port_object, &switch_object, &stats_object,
+						&flow_object, &config_object, &monitor_object,
+						&top_object,  &check_object,  &probe_object,
+						&why_object,  &metrics_object };
 
 void command_help(void)
 {
@@ -17,8 +20,16 @@ void command_help(void)
 	     "       rocectl [FLAGS] -b FILE\n"
 	     "\n"
 	     "  port {add | set | show | del}   make interfaces the ports of a RoCEv2 fabric\n"
-	     "  stats {show | clear}            their counters\n"
+	     "  switch {show | set}             what a namespace's ports share\n"
+	     "  config {save | load}            all of that, to and from a file\n"
+	     "  stats {show | clear}            the counters\n"
 	     "  flow show                       the queue pairs of host ports\n"
+	     "  monitor                         pauses, storms and drops as they happen\n"
+	     "  top                             a live screen of the queues\n"
+	     "  metrics                         the counters, for Prometheus\n"
+	     "  check                           find what is set up wrongly\n"
+	     "  why                             find the cause of pauses\n"
+	     "  probe dev DEV                   see whether pause frames cross a link\n"
 	     "\n"
 	     "FLAGS:\n"
 	     "  -j, --json          print JSON\n"
@@ -27,7 +38,7 @@ void command_help(void)
 	     "  -b, --batch FILE    run a command a line, all or none; - is standard input\n"
 	     "  -V, --version\n"
 	     "\n"
-	     "Exit status: 0 done, 1 failed, 2 bad usage.");
+	     "Exit status: 0 done, 1 failed or a fault found, 2 bad usage.");
 }
 
 static int parse_object(struct words *words, const struct object **object, struct error *err)
@@ -36,6 +47,8 @@ static int parse_object(struct words *words, const struct object **object, struc
 
 	if (!suggestion.word)
 		return fail(err, "an object is missing; try \"rocectl help\"");
+	if (is_flag_word(suggestion.word))
+		return flag_parse(words, NULL, err);
 
 	for (size_t i = 0; i < ARRAY_SIZE(objects); i++) {
 		*object = objects[i];
@@ -54,7 +67,8 @@ static int parse_verb(struct words *words, const struct object *object, struct c
 	struct error hint;
 
 	cmd->verb = object->verbs;
-	if (!suggestion.word || !strcasecmp(suggestion.word, "dev"))
+	if (!suggestion.word || !*cmd->verb->name || !strcasecmp(suggestion.word, "dev") ||
+	    is_flag_word(suggestion.word))
 		return 0;
 
 	for (; cmd->verb->name; cmd->verb++) {
@@ -69,22 +83,16 @@ static int parse_verb(struct words *words, const struct object *object, struct c
 /* After the first device, a word is one more if it cannot be a mistyped option. */
 static bool is_another_device(const struct command *cmd, const char *word)
 {
-	if (!word || is_option_word(word) || !strcasecmp(word, "dev"))
+	if (!word || is_option_word(word) || is_flag_word(word) || !strcasecmp(word, "dev"))
 		return false;
-	return !cmd->verb->takes_options || strpbrk(word, "*?[") || if_nametoindex(word);
+	return !(cmd->verb->takes & TAKES_PORT_OPTIONS) || strpbrk(word, "*?[") ||
+	       if_nametoindex(word);
 }
 
 static int parse_devices(struct words *words, struct command *cmd, struct error *err)
 {
-	const char *word = words_peek(words);
-
-	if (!words_accept(words, "dev")) {
-		if (word && !is_option_word(word))
-			return fail(err, "expected \"dev DEV\", not \"%.64s\"", word);
-		if (cmd->verb->devices == DEVICES_REQUIRED)
-			return fail(err, "\"%s\" must be followed by \"dev DEV\"", cmd->verb->name);
-		return 0;
-	}
+	if (cmd->devices.argc)
+		return fail(err, "give \"dev\" once, with a list such as a,b");
 
 	cmd->devices = *words;
 	if (!words_next(words))
@@ -92,9 +100,51 @@ static int parse_devices(struct words *words, struct command *cmd, struct error 
 	while (is_another_device(cmd, words_peek(words)))
 		words_next(words);
 	cmd->devices.argc -= words->argc;
+	return 0;
+}
 
-	if (words_accept(words, "dev"))
-		return fail(err, "give \"dev\" once, with a list such as a,b");
+static int parse_next(struct words *words, const struct object *object, struct command *cmd,
+		      struct error *err)
+{
+	unsigned int takes = cmd->verb->takes;
+	const char *word = words_peek(words);
+
+	if (is_flag_word(word))
+		return flag_parse(words, cmd, err);
+	if (takes & TAKES_DEVICES && words_accept(words, "dev"))
+		return parse_devices(words, cmd, err);
+	if (takes & TAKES_DEVICES && !cmd->devices.argc && !is_option_word(word))
+		return fail(err, "expected \"dev DEV\", not \"%.64s\"", word);
+
+	if (takes & TAKES_PORT_OPTIONS && !cmd->devices.argc)
+		return fail(err, "\"%s\" must be followed by \"dev DEV\"", cmd->verb->name);
+	if (takes & TAKES_PORT_OPTIONS)
+		return parse_more_options(words, &cmd->change, err);
+	if (takes & TAKES_SWITCH_OPTIONS)
+		return parse_switch_options(words, &cmd->switch_change, err);
+
+	if (!(takes & TAKES_FILE) || cmd->file)
+		return fail(err, "\"%s%s%s\" takes no %s, but got \"%.64s\"", object->name,
+			    *cmd->verb->name ? " " : "", cmd->verb->name,
+			    cmd->file ? "second file" : "option", word);
+	cmd->file = words_next(words);
+	return 0;
+}
+
+static int parse_rest(struct words *words, const struct object *object, struct command *cmd,
+		      struct error *err)
+{
+	const char *name = *cmd->verb->name ? cmd->verb->name : object->name;
+
+	settings_init(&cmd->change);
+	while (words->argc)
+		if (parse_next(words, object, cmd, err))
+			return -1;
+
+	if ((cmd->verb->takes & NEEDS_DEVICES) == NEEDS_DEVICES && !cmd->devices.argc)
+		return fail(err, "\"%s\" must be followed by \"dev DEV\"", name);
+	if ((cmd->verb->takes & NEEDS_FILE) == NEEDS_FILE && !cmd->file)
+		return fail(err, "\"%s\" needs a file; - is standard input", name);
 	return 0;
 }
 
@@ -115,14 +165,7 @@ int command_parse(struct words words, struct command *cmd, struct error *err)
 		return 0;
 	}
 
-	if (parse_verb(&words, object, cmd, err) || parse_devices(&words, cmd, err))
-		return -1;
-	if (cmd->verb->takes_options)
-		return parse_options(&words, &cmd->change, err);
-	if (words.argc)
-		return fail(err, "\"%s %s\" takes no option, but got \"%.64s\"", object->name,
-			    cmd->verb->name, words_peek(&words));
-	return 0;
+	return parse_verb(&words, object, cmd, err) ?: parse_rest(&words, object, cmd, err);
 }
 
 int command_run(struct context *ctx, const struct command *cmd, struct error *err)
@@ -131,14 +174,24 @@ int command_run(struct context *ctx, const struct command *cmd, struct error *er
 		cmd->help();
 		return 0;
 	}
+	if (ctx->json && cmd->verb->takes & TEXT_ONLY)
+		return fail(err, "this command has no JSON form; leave out -j");
 	return netlink_open(&ctx->route, NETLINK_ROUTE, err) ?: cmd->verb->run(ctx, cmd, err);
+}
+
+/* Print it, and free it. */
+void command_print_json(const struct context *ctx, struct json_object *json)
+{
+	int style = ctx->pretty ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED :
+				  JSON_C_TO_STRING_PLAIN;
+
+	puts(json_object_to_json_string_ext(json, style | JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(json);
 }
 
 int command_show(struct context *ctx, const struct command *cmd, port_printer print,
 		 struct error *err)
 {
-	int style = ctx->pretty ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED :
-				  JSON_C_TO_STRING_PLAIN;
 	struct json_object *json;
 	struct port_list list;
 	int ret = 0;
@@ -151,9 +204,9 @@ int command_show(struct context *ctx, const struct command *cmd, port_printer pr
 		if (print(ctx, &list.ports[i], json, err))
 			ret = fail_in(err, "%s", list.ports[i].name);
 	if (json && !ret)
-		puts(json_object_to_json_string_ext(json, style));
-
-	json_object_put(json);
+		command_print_json(ctx, json);
+	else
+		json_object_put(json);
 	free(list.ports);
 	return ret;
 }

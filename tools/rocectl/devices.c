@@ -99,7 +99,7 @@ static int select_device(struct selector *sel, unsigned int ifindex, const char 
 	if (sel->selection != SELECT_TO_ADD && !port_is_roce(&port))
 		return fail(err,
 			    "%s is not a roce port; make it one with \"rocectl port add dev %s\"",
-			    name, name);
+			    name, shell_word(name).text);
 	append(sel->chosen, &port);
 	return 0;
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rocectl flow */
 
-#include <arpa/inet.h>
-
 #include <linux/genetlink.h>
 
 #include "rocectl.h"
@@ -46,20 +44,6 @@ struct listing {
 	struct table table;
 };
 
-struct address {
-	char text[INET6_ADDRSTRLEN];
-};
-
-static struct address address_of(const struct nlattr *attr)
-{
-	struct address address = {};
-
-	if (attr)
-		inet_ntop(mnl_attr_get_payload_len(attr) == 4 ? AF_INET : AF_INET6,
-			  mnl_attr_get_payload(attr), address.text, sizeof(address.text));
-	return address;
-}
-
 static const char *service_of(const struct nlattr *attr)
 {
 	static const char *const names[] = {
@@ -75,8 +59,8 @@ static void add_json(const struct listing *listing, const struct nlattr **tb)
 	struct json_object *flow = json_append_object(listing->json);
 
 	json_add_string(flow, "dev", listing->port->name);
-	json_add_string(flow, "src", address_of(tb[ROCE_A_FLOW_SRC]).text);
-	json_add_string(flow, "dst", address_of(tb[ROCE_A_FLOW_DST]).text);
+	json_add_string(flow, "src", message_get_address(tb[ROCE_A_FLOW_SRC]).text);
+	json_add_string(flow, "dst", message_get_address(tb[ROCE_A_FLOW_DST]).text);
 	json_add_string(flow, "service", service_of(tb[ROCE_A_FLOW_SERVICE]));
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
@@ -92,7 +76,7 @@ static void add_json(const struct listing *listing, const struct nlattr **tb)
 
 static void add_row(struct table *table, const struct nlattr **tb)
 {
-	table_cell(table, address_of(tb[ROCE_A_FLOW_DST]).text);
+	table_cell(table, message_get_address(tb[ROCE_A_FLOW_DST]).text);
 	table_cell(table, service_of(tb[ROCE_A_FLOW_SERVICE]));
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
@@ -119,22 +103,14 @@ static void read_flow(const struct nlmsghdr *nlh, void *data)
 static int dump(struct context *ctx, struct listing *listing, struct error *err)
 {
 	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
-	struct genlmsghdr *genl;
 	struct nlmsghdr *nlh;
-	int family;
 
-	if (netlink_open(&ctx->generic, NETLINK_GENERIC, err))
-		return -1;
-	family = netlink_family(&ctx->generic, ROCE_GENL_NAME, err);
-	if (family < 0)
+	if (generic_open(&ctx->generic, err))
 		return -1;
 
-	nlh = netlink_start(buffer, family, NLM_F_DUMP);
-	genl = mnl_nlmsg_put_extra_header(nlh, GENL_HDRLEN);
-	genl->cmd = ROCE_CMD_FLOW_GET;
-	genl->version = ROCE_GENL_VERSION;
+	nlh = generic_start(&ctx->generic, buffer, ROCE_CMD_FLOW_GET, NLM_F_DUMP);
 	mnl_attr_put_u32(nlh, ROCE_A_FLOW_IFINDEX, listing->port->ifindex);
-	return netlink_talk(&ctx->generic, nlh, read_flow, listing, err);
+	return netlink_talk(&ctx->generic.nl, nlh, read_flow, listing, err);
 }
 
 static int show_port(struct context *ctx, const struct port *port, struct json_object *json,
@@ -157,7 +133,7 @@ static int show_port(struct context *ctx, const struct port *port, struct json_o
 
 	ret = dump(ctx, &listing, err);
 	if (!ret)
-		printf("%s:%s\n", port->name, listing.table.line ? "" : " no flows");
+		printf("%s:%s\n", printable(port->name), listing.table.line ? "" : " no flows");
 	table_finish(&listing.table, stdout, "  ");
 	return ret;
 }
@@ -168,7 +144,7 @@ static int show(struct context *ctx, const struct command *cmd, struct error *er
 }
 
 static const struct verb verbs[] = {
-	{ "show", DEVICES_OPTIONAL, false, show },
+	{ "show", TAKES_DEVICES, 0, show },
 	{},
 };
 

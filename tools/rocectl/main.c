@@ -11,10 +11,9 @@
 #include <unistd.h>
 
 #include "rocectl.h"
-#include "suggest.h"
 
 struct flags {
-	const char *netns, *batch;
+	const char *batch;
 	bool version;
 };
 
@@ -24,18 +23,7 @@ static bool is_flag(const char *word, char letter, const char *name)
 	return (word[1] == letter && !word[2]) || !strcmp(word + 1 + (word[1] == '-'), name);
 }
 
-static int refuse_flag(const char *word, struct error *err)
-{
-	static const char *const names[] = { "--json",	"--pretty", "--netns",
-					     "--batch", "--help",   "--version" };
-	struct suggestion suggestion = { .word = word };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		suggestion_offer(&suggestion, names[i]);
-	return suggestion_fail(&suggestion, "flag", "try \"rocectl help\"", err);
-}
-
-/* Take the flags out of @words, wherever they are. "-5" stays, to be refused as a value. */
+/* Take the flags of every command out of @words, wherever they are. The others stay. */
 static int parse_flags(struct words *words, char **argv, struct context *ctx, struct flags *flags,
 		       struct error *err)
 {
@@ -44,7 +32,7 @@ static int parse_flags(struct words *words, char **argv, struct context *ctx, st
 	for (int i = 0; i < words->argc; i++) {
 		const char *word = argv[i], **value = NULL;
 
-		if (word[0] != '-' || strchr("0123456789.", word[1]))
+		if (!is_flag_word(word) || (kept && !strcmp(argv[kept - 1], "dev")))
 			argv[kept++] = argv[i];
 		else if (is_flag(word, 'h', "help"))
 			argv[kept++] = (char *)"help";
@@ -57,11 +45,11 @@ static int parse_flags(struct words *words, char **argv, struct context *ctx, st
 		else if (is_flag(word, 'V', "version"))
 			flags->version = true;
 		else if (is_flag(word, 'n', "netns"))
-			value = &flags->netns;
+			value = &ctx->netns;
 		else if (is_flag(word, 'b', "batch"))
 			value = &flags->batch;
 		else
-			return refuse_flag(word, err);
+			argv[kept++] = argv[i];
 
 		if (value && ++i == words->argc)
 			return fail(err, "%s needs a value", word);
@@ -108,7 +96,9 @@ static int run(struct context *ctx, int argc, char **argv, struct error *err)
 		puts("rocectl " VERSION);
 		return EXIT_SUCCESS;
 	}
-	if (flags.netns && enter_netns(flags.netns, err))
+	if (ctx->netns)
+		ctx->home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	if (ctx->netns && enter_netns(ctx->netns, err))
 		return EXIT_FAILURE;
 	if (flags.batch)
 		return batch_run(ctx, flags.batch, err);
@@ -120,7 +110,7 @@ static int run(struct context *ctx, int argc, char **argv, struct error *err)
 
 int main(int argc, char **argv)
 {
-	struct context ctx = {};
+	struct context ctx = { .home = -1 };
 	struct error err;
 	int status;
 
@@ -131,6 +121,7 @@ int main(int argc, char **argv)
 
 	status = run(&ctx, argc - 1, argv + 1, &err);
 	if (status) {
+		fflush(stdout);
 		fprintf(stderr, "rocectl: %s\n", err.text);
 		undo_all(&ctx);
 	} else if (fflush(stdout) || ferror(stdout)) {
@@ -140,7 +131,7 @@ int main(int argc, char **argv)
 
 	free(ctx.undo);
 	netlink_close(&ctx.route);
-	netlink_close(&ctx.generic);
-	netlink_close(&ctx.rdma);
+	netlink_close(&ctx.generic.nl);
+	rdma_close(&ctx.rdma);
 	return status;
 }

@@ -17,7 +17,7 @@ static void help(void)
 	text_options_help(stdout);
 }
 
-static int check_vacant(const struct port *port, struct error *err)
+int port_check_vacant(const struct port *port, struct error *err)
 {
 	if (port_is_roce(port))
 		return fail(err, "%s is a roce port already; change it with \"rocectl port set\"",
@@ -26,7 +26,7 @@ static int check_vacant(const struct port *port, struct error *err)
 		return fail(
 			err,
 			"%s has a root qdisc (%s); remove that first with \"tc qdisc del dev %s root\"",
-			port->name, port->kind, port->name);
+			port->name, port->kind, shell_word(port->name).text);
 	return 0;
 }
 
@@ -53,7 +53,7 @@ static int change_all(struct context *ctx, const struct command *cmd, enum chang
 		return -1;
 
 	for (size_t i = 0; !ret && change == PORT_ADDED && i < list.count; i++)
-		ret = check_vacant(&list.ports[i], err);
+		ret = port_check_vacant(&list.ports[i], err);
 
 	for (size_t i = 0; !ret && i < list.count; i++) {
 		if (change_one(ctx, cmd, change, &list.ports[i], err))
@@ -88,7 +88,7 @@ static int show_port(struct context *ctx, const struct port *port, struct json_o
 		json_add_string(json, "dev", port->name);
 		json_add_settings(json, &port->settings);
 	} else {
-		text_settings(stdout, printf("%s:", port->name), &port->settings);
+		text_settings(stdout, printf("%s:", printable(port->name)), &port->settings);
 	}
 	return 0;
 }
@@ -99,10 +99,10 @@ static int show(struct context *ctx, const struct command *cmd, struct error *er
 }
 
 static const struct verb verbs[] = {
-	{ "show", DEVICES_OPTIONAL, false, show },
-	{ "add", DEVICES_REQUIRED, true, add },
-	{ "set", DEVICES_REQUIRED, true, set },
-	{ "del", DEVICES_REQUIRED, false, del },
+	{ "show", TAKES_DEVICES, 0, show },
+	{ "add", NEEDS_DEVICES | TAKES_PORT_OPTIONS, 0, add },
+	{ "set", NEEDS_DEVICES | TAKES_PORT_OPTIONS, 0, set },
+	{ "del", NEEDS_DEVICES, 0, del },
 	{},
 };
 

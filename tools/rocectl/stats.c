@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "rxe.h"
+#include "rocectl.h"
 #include "text.h"
 
 static void help(void)
@@ -45,12 +45,12 @@ static void print_json(struct json_object *json, const struct port *port, const 
 static void print_text(const struct port *port, const struct rxe *rxe,
 		       const struct counters *queues)
 {
-	struct paragraph paragraph = { stdout, printf("%s:", port->name) };
+	struct paragraph paragraph = { stdout, printf("%s:", printable(port->name)) };
 
 	text_counters(&paragraph, port_counters, &port->counters);
 	paragraph_end(&paragraph);
 	if (rxe) {
-		paragraph_add(&paragraph, "rdma_dev", rxe->name);
+		paragraph_add(&paragraph, "rdma_dev", printable(rxe->name));
 		text_counters(&paragraph, rxe_counters, &rxe->counters);
 		paragraph_end(&paragraph);
 	}
@@ -60,19 +60,19 @@ static void print_text(const struct port *port, const struct rxe *rxe,
 static int show_port(struct context *ctx, const struct port *port, struct json_object *json,
 		     struct error *err)
 {
-	struct counters queues[ROCE_QUEUES];
+	struct queue_stats queues;
 	struct rxe rxe;
-	bool has_rxe = rxe_read(ctx, port, &rxe);
+	bool has_rxe = rxe_read(&ctx->rdma, port, &rxe);
 
-	if (qdisc_get_queues(&ctx->route, port, queues, err))
+	if (qdisc_get_queues(&ctx->route, port, &queues, err))
 		return -1;
 	if (has_rxe)
 		rxe_subtract_note(&rxe, port->note);
 
 	if (json)
-		print_json(json_append_object(json), port, has_rxe ? &rxe : NULL, queues);
+		print_json(json_append_object(json), port, has_rxe ? &rxe : NULL, queues.recent);
 	else
-		print_text(port, has_rxe ? &rxe : NULL, queues);
+		print_text(port, has_rxe ? &rxe : NULL, queues.recent);
 	return 0;
 }
 
@@ -94,18 +94,20 @@ static int clear(struct context *ctx, const struct command *cmd, struct error *e
 		const struct request request = { .clear_note = note };
 		struct rxe rxe;
 
-		if (rxe_read(ctx, &list.ports[i], &rxe))
+		if (rxe_read(&ctx->rdma, &list.ports[i], &rxe))
 			rxe_write_note(&rxe, note);
 		if (qdisc_change(&ctx->route, &list.ports[i], &request, err))
 			ret = fail_in(err, "%s", list.ports[i].name);
 	}
 	free(list.ports);
-	return ret;
+	if (ret || cmd->devices.argc)
+		return ret;
+	return switch_set(&ctx->generic, &(struct switch_request){ .clear_stats = true }, err);
 }
 
 static const struct verb verbs[] = {
-	{ "show", DEVICES_OPTIONAL, false, show },
-	{ "clear", DEVICES_OPTIONAL, false, clear },
+	{ "show", TAKES_DEVICES, 0, show },
+	{ "clear", TAKES_DEVICES, 0, clear },
 	{},
 };
 

@@ -11,31 +11,34 @@
 struct undo_step {
 	enum change change;
 	struct port before;
+	struct values switch_before;
 };
 
 void undo_record(struct context *ctx, enum change change, const struct port *before)
 {
-	ctx->undo = grow(ctx->undo, ctx->undo_count, sizeof(*ctx->undo));
-	ctx->undo[ctx->undo_count++] = (struct undo_step){ change, *before };
+	APPEND(ctx->undo, ctx->undo_count, (struct undo_step){ change, *before });
 }
 
-/* What was a default must stay one, so that it goes on following the rate and the preset. */
-static void keep_explicit(struct settings *settings)
+void undo_record_switch(struct context *ctx, const struct values *before)
 {
-	settings->port.present &=
-		settings->port.explicit | BIT(ROCE_A_PORT_DSCP_MAP) | BIT(ROCE_A_PORT_PCP_MAP);
-	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
-		settings->queues[i].present &= settings->queues[i].explicit;
+	struct undo_step step = { SWITCH_CHANGED, { .name = "the switch" }, *before };
+
+	step.switch_before.present &= before->explicit;
+	APPEND(ctx->undo, ctx->undo_count, step);
 }
 
 static int undo_step(struct context *ctx, struct undo_step *step, struct error *err)
 {
 	struct request request = { .settings = &step->before.settings, .replace = true };
 
+	if (step->change == SWITCH_CHANGED)
+		return switch_set(&ctx->generic,
+				  &(struct switch_request){ &step->switch_before, .replace = true },
+				  err);
 	if (step->change == PORT_ADDED)
 		return qdisc_delete(&ctx->route, &step->before, err);
 
-	keep_explicit(&step->before.settings);
+	settings_keep_explicit(&step->before.settings);
 	if (step->change == PORT_DELETED)
 		return qdisc_add(&ctx->route, &step->before, &request, err);
 	return qdisc_change(&ctx->route, &step->before, &request, err);

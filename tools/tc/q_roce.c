@@ -63,7 +63,7 @@ static int parse_qdisc(const struct qdisc_util *qu, int argc, char **argv, struc
 		request.handle = tcm->tcm_handle;
 		tcm->tcm_handle = 0;
 	}
-	message_put_options(nlh, &request);
+	message_put_options(nlh, TCA_OPTIONS, &request);
 	return 0;
 }
 

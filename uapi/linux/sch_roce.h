@@ -8,6 +8,8 @@
 #ifndef _UAPI_LINUX_SCH_ROCE_H
 #define _UAPI_LINUX_SCH_ROCE_H
 
+#include <linux/types.h>
+
 #define ROCE_KIND		"roce"
 #define ROCE_QUEUES		8
 #define ROCE_DSCPS		64
@@ -42,6 +44,20 @@ enum roce_wred_mode {
 	ROCE_WRED_DROP,
 };
 
+enum roce_profile_kind {
+	ROCE_PROFILE_LAB,
+	ROCE_PROFILE_CISCO,
+	ROCE_PROFILE_NVIDIA,
+	ROCE_PROFILE_SONIC,
+};
+
+enum roce_watchdog_action {
+	ROCE_WATCHDOG_OFF,
+	ROCE_WATCHDOG_DROP,
+	ROCE_WATCHDOG_FORWARD,
+	ROCE_WATCHDOG_ALERT,
+};
+
 enum roce_cc_kind {
 	ROCE_CC_NONE,
 	ROCE_CC_DCQCN,
@@ -61,8 +77,8 @@ enum roce_service {
 
 /*
  * TCA_OPTIONS of the qdisc. A request changes only what it names: REPLACE
- * applies first, then DEFAULT, then the values. A dump has every setting of
- * the port's role, as it takes effect.
+ * applies first, then PROFILE, then DEFAULT, then the values. A dump has every
+ * setting of the port's role, as it takes effect.
  */
 enum {
 	ROCE_A_PORT_UNSPEC,
@@ -99,6 +115,12 @@ enum {
 	ROCE_A_PORT_DCQCN_AI,		/* u64, rate */
 	ROCE_A_PORT_DCQCN_HAI,		/* u64, rate */
 	ROCE_A_PORT_DCQCN_MIN_RATE,	/* u64, rate */
+	ROCE_A_PORT_PROFILE,		/* u32, enum roce_profile_kind */
+	ROCE_A_PORT_PFC_ASYMMETRIC,	/* u32, boolean */
+	ROCE_A_PORT_WATCHDOG,		/* u32, enum roce_watchdog_action */
+	ROCE_A_PORT_WATCHDOG_DETECT,	/* u64, time */
+	ROCE_A_PORT_WATCHDOG_RESTORE,	/* u64, time */
+	ROCE_A_PORT_DRIVER_DCB,		/* flag, dump: dcbnl goes to the driver, not to the port */
 	__ROCE_A_PORT_MAX,
 };
 
@@ -123,6 +145,9 @@ enum {
 	ROCE_A_QUEUE_XON,		/* u32, size */
 	ROCE_A_QUEUE_XOFF,		/* u32, size */
 	ROCE_A_QUEUE_HEADROOM,		/* u32, size; "auto" is its default */
+	ROCE_A_QUEUE_RESERVED,		/* u32, size */
+	ROCE_A_QUEUE_ALPHA,		/* u64, a share that may be above one; 0 is off */
+	ROCE_A_QUEUE_XON_OFFSET,	/* u32, size */
 	__ROCE_A_QUEUE_MAX,
 };
 
@@ -200,6 +225,13 @@ enum {
 	ROCE_A_QSTAT_PAUSE_RECEIVED_NS,
 	ROCE_A_QSTAT_WATCHDOG_STORMS,
 	ROCE_A_QSTAT_WATCHDOG_RESTORES,
+	ROCE_A_QSTAT_DROPS_WATCHDOG,
+	ROCE_A_QSTAT_DROPS_BUFFER,
+	ROCE_A_QSTAT_INGRESS_WATCHDOG_DROPS,
+	ROCE_A_QSTAT_INGRESS_PEAK_BYTES,
+	ROCE_A_QSTAT_PAUSED,
+	ROCE_A_QSTAT_PAUSING,
+	ROCE_A_QSTAT_STORM,
 	__ROCE_A_QSTAT_MAX,
 };
 
@@ -208,11 +240,100 @@ enum {
 /* Generic netlink. */
 #define ROCE_GENL_NAME		"roce"
 #define ROCE_GENL_VERSION	1
+#define ROCE_GENL_EVENTS	"events"	/* the multicast group */
 
 enum {
 	ROCE_CMD_UNSPEC,
 	ROCE_CMD_FLOW_GET,		/* dump only; needs ROCE_A_FLOW_IFINDEX */
+	ROCE_CMD_SWITCH_GET,		/* the reply has ROCE_A_SWITCH_* */
+	ROCE_CMD_SWITCH_SET,
+	ROCE_CMD_PORT_CHECK,		/* ROCE_A_CHECK_*: would a request be accepted? */
+	ROCE_CMD_HELD_GET,		/* ROCE_A_HELD_*: what waits in a queue? */
+	ROCE_CMD_EVENT,			/* multicast only; ROCE_A_EVENT_* */
 };
+
+/* The switch of a network namespace. Settings work as a port's do. */
+enum {
+	ROCE_A_SWITCH_UNSPEC,
+	ROCE_A_SWITCH_PAD,
+	ROCE_A_SWITCH_DEFAULT,		/* u64, request */
+	ROCE_A_SWITCH_EXPLICIT,		/* u64, reply */
+	ROCE_A_SWITCH_REPLACE,		/* flag, request */
+	ROCE_A_SWITCH_CHECK,		/* u64, request: only check, with this size reserved */
+	ROCE_A_SWITCH_CLEAR_STATS,	/* flag, request */
+	ROCE_A_SWITCH_STATS,		/* nest of ROCE_A_SSTAT_*, reply */
+	ROCE_A_SWITCH_STATS_TOTAL,
+	ROCE_A_SWITCH_EVENT_SEQ,	/* u64, reply: of the last event that was sent */
+	ROCE_A_SWITCH_BUFFER,		/* u32, size; "auto" is its default, and 0 is none */
+	__ROCE_A_SWITCH_MAX,
+};
+
+#define ROCE_A_SWITCH_MAX (__ROCE_A_SWITCH_MAX - 1)
+
+enum {
+	ROCE_A_SSTAT_UNSPEC,
+	ROCE_A_SSTAT_PAD,
+	ROCE_A_SSTAT_PORTS,
+	ROCE_A_SSTAT_RESERVED_BYTES,
+	ROCE_A_SSTAT_SHARED_BYTES,
+	ROCE_A_SSTAT_SHARED_USED_BYTES,
+	ROCE_A_SSTAT_SHARED_PEAK_BYTES,
+	__ROCE_A_SSTAT_MAX,
+};
+
+#define ROCE_A_SSTAT_MAX (__ROCE_A_SSTAT_MAX - 1)
+
+enum {
+	ROCE_A_CHECK_UNSPEC,
+	ROCE_A_CHECK_IFINDEX,		/* u32; it need not be a port yet */
+	ROCE_A_CHECK_OPTIONS,		/* nest of ROCE_A_PORT_* */
+	__ROCE_A_CHECK_MAX,
+};
+
+#define ROCE_A_CHECK_MAX (__ROCE_A_CHECK_MAX - 1)
+
+/* A request has IFINDEX and QUEUE. The reply has entries, for the front of the queue. */
+enum {
+	ROCE_A_HELD_UNSPEC,
+	ROCE_A_HELD_IFINDEX,		/* u32; in an entry, the ingress port, if there is one */
+	ROCE_A_HELD_QUEUE,		/* u32 */
+	ROCE_A_HELD_ENTRY,		/* nest of ROCE_A_HELD_* */
+	ROCE_A_HELD_SRC,		/* 4 or 16 bytes; only for RoCE, and only the first flows */
+	ROCE_A_HELD_DST,		/* likewise */
+	ROCE_A_HELD_BYTES,		/* u32 */
+	__ROCE_A_HELD_MAX,
+};
+
+#define ROCE_A_HELD_MAX (__ROCE_A_HELD_MAX - 1)
+
+enum roce_event_type {
+	ROCE_EVENT_LOST,		/* the events up to its number will not come */
+	ROCE_EVENT_XOFF_SENT,
+	ROCE_EVENT_XON_SENT,
+	ROCE_EVENT_XOFF_RECEIVED,
+	ROCE_EVENT_XON_RECEIVED,
+	ROCE_EVENT_STORM,
+	ROCE_EVENT_RESTORE,
+	ROCE_EVENT_DROP,
+};
+
+enum {
+	ROCE_A_EVENT_UNSPEC,
+	ROCE_A_EVENT_PAD,
+	ROCE_A_EVENT_TYPE,		/* u32, enum roce_event_type */
+	ROCE_A_EVENT_SEQ,		/* u64; it counts lost events too, but not ROCE_EVENT_LOST */
+	ROCE_A_EVENT_TIME,		/* u64, since the epoch */
+	ROCE_A_EVENT_IFINDEX,		/* u32 */
+	ROCE_A_EVENT_IFNAME,		/* string */
+	ROCE_A_EVENT_QUEUE,		/* u32 */
+	ROCE_A_EVENT_ACTION,		/* u32, of a storm: enum roce_watchdog_action */
+	ROCE_A_EVENT_REASON,		/* u32, of a drop: ROCE_A_QSTAT_DROPS_* */
+	ROCE_A_EVENT_PACKETS,		/* u32, of a drop */
+	ROCE_A_EVENT_INGRESS,		/* u32, of a drop: an ifindex, if a port was charged */
+	__ROCE_A_EVENT_MAX,
+};
+
+#define ROCE_A_EVENT_MAX (__ROCE_A_EVENT_MAX - 1)
 
 /* One queue pair, seen from the host port that it sends through. */
 enum {
@@ -237,5 +358,37 @@ enum {
 };
 
 #define ROCE_A_FLOW_MAX (__ROCE_A_FLOW_MAX - 1)
+
+/*
+ * The project's own frames between neighbouring ports. They have the first local
+ * experimental EtherType, which others use too, so they start with a magic number.
+ */
+#define ROCE_LINK_ETHERTYPE	0x88b5
+#define ROCE_LINK_MAGIC		0x526f4345
+
+enum roce_link_type {
+	ROCE_LINK_QUERY = 1,
+	ROCE_LINK_ANSWER,
+};
+
+struct roce_link_header {
+	__be32 magic;
+	__u8 type;			/* enum roce_link_type; a new layout takes a new one */
+	__u8 reserved[3];
+};
+
+/*
+ * A query follows a PFC frame that names no priority and has the nonce after its
+ * times. The port that gets it sends such a frame too, and then the answer.
+ */
+struct roce_probe {
+	struct roce_link_header header;
+	__be64 nonce;
+	__be64 rate;			/* this and the rest are 0 in a query */
+	__be32 mtu;
+	__u8 pfc;			/* mask: the priorities whose pauses it obeys */
+	__u8 heard;			/* boolean: the PFC frame arrived */
+	__u8 reserved[2];
+};
 
 #endif /* _UAPI_LINUX_SCH_ROCE_H */

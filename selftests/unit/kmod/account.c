@@ -7,6 +7,7 @@
 #define PRIO 3
 #define MAX_HELD 4096
 
+static struct roce_pool pool;
 static struct roce_ledger ledger;
 static struct roce_account *const account = &ledger.accounts[PRIO];
 
@@ -16,7 +17,7 @@ static enum roce_admission admit(u64 charge)
 
 	if (roce_account_charge(account, charge))
 		return ROCE_ADMITTED;
-	return roce_ledger_overdrawn(&ledger, PRIO, charge, &changed);
+	return roce_ledger_decide(&ledger, PRIO, charge, &changed);
 }
 
 static void release(u64 charge)
@@ -25,13 +26,19 @@ static void release(u64 charge)
 		roce_ledger_settle(&ledger, PRIO);
 }
 
+static void set(u32 xon, u32 xoff, u32 headroom)
+{
+	roce_ledger_set(&ledger, PRIO,
+			&(struct roce_thresholds){ true, false, xon, xoff, headroom });
+}
+
 static void follow_the_model(u32 xon, u32 xoff, u32 headroom)
 {
 	u32 held[MAX_HELD], count = 0, level = 0, peak = 0;
 	bool pausing = false;
 
-	roce_ledger_init(&ledger);
-	roce_ledger_set(&ledger, PRIO, true, xon, xoff, headroom);
+	roce_ledger_init(&ledger, &pool);
+	set(xon, xoff, headroom);
 
 	for (int step = 0; step < 4000 || count; step++) {
 		bool filling = step < 4000 && random_in(0, 9) < (step / 500 % 2 ? 2 : 8);
@@ -73,8 +80,8 @@ TEST(memory_pauses_before_it_drops)
 	const u64 tiny = roce_charge(60, 4096);
 	u64 count = 0, paused_at = 0;
 
-	roce_ledger_init(&ledger);
-	roce_ledger_set(&ledger, PRIO, true, SZ_1M - 1, SZ_1M, SZ_1M);
+	roce_ledger_init(&ledger, &pool);
+	set(SZ_1M - 1, SZ_1M, SZ_1M);
 	while (admit(tiny) == ROCE_ADMITTED) {
 		count++;
 		if (!paused_at && ledger.pausing)
@@ -93,7 +100,7 @@ TEST(a_lossy_account_neither_pauses_nor_overflows)
 {
 	u64 count = 0;
 
-	roce_ledger_init(&ledger);
+	roce_ledger_init(&ledger, &pool);
 	while (admit(roce_charge(SZ_64K, SZ_64K)) == ROCE_ADMITTED)
 		count++;
 	assert_int_equal(count * SZ_64K, 1ULL << 31);
@@ -112,13 +119,13 @@ static void *egress_port(void *seed)
 
 TEST(racing_ports_leave_no_pause_behind)
 {
-	roce_ledger_init(&ledger);
+	roce_ledger_init(&ledger, &pool);
 	for (int round = 0; round < 500; round++) {
 		pthread_t threads[3];
 
 		for (uintptr_t i = 0; i < ARRAY_SIZE(threads); i++)
 			pthread_create(&threads[i], NULL, egress_port, (void *)i);
-		roce_ledger_set(&ledger, PRIO, true, round % 999, 1000, 1500);
+		set(round % 999, 1000, 1500);
 		for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
 			pthread_join(threads[i], NULL);
 

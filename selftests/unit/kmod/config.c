@@ -43,7 +43,7 @@ static void check_rules(const struct roce_config *cfg)
 			continue;
 		assert_true(value[ROCE_A_QUEUE_XON] < value[ROCE_A_QUEUE_XOFF]);
 		assert_int_not_equal(value[ROCE_A_QUEUE_WRED], ROCE_WRED_DROP);
-		if (value[ROCE_A_QUEUE_WRED] &&
+		if (value[ROCE_A_QUEUE_WRED] && !value[ROCE_A_QUEUE_ALPHA] &&
 		    cfg->port.value[ROCE_A_PORT_ORDER] != ROCE_ORDER_ANY)
 			assert_true(value[ROCE_A_QUEUE_XON] < value[ROCE_A_QUEUE_WRED_MIN] &&
 				    value[ROCE_A_QUEUE_WRED_MIN] <= value[ROCE_A_QUEUE_WRED_MAX] &&

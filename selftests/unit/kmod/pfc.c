@@ -4,6 +4,12 @@
 #include "pfc.h"
 #include "unit.h"
 
+static u8 unpaused(struct roce_pfc *pfc, u8 queues, u64 now)
+{
+	roce_pfc_expire(pfc, now);
+	return queues & ~pfc->paused;
+}
+
 static struct roce_pfc near, far;
 
 static void connect_at(u64 bps)
@@ -40,7 +46,7 @@ TEST(the_neighbour_is_paused_exactly_as_wanted)
 				wanted = random64();
 			deliver(wanted, now);
 			next = min(next, roce_pfc_deadline(&near, 0));
-			assert_int_equal(roce_pfc_filter(&far, 0xff, next), (u8)~wanted);
+			assert_int_equal(unpaused(&far, 0xff, next), (u8)~wanted);
 			paused_ns += wanted & 1 ? next - now : 0;
 			now = next;
 		}
@@ -57,9 +63,9 @@ TEST(a_pause_runs_out_and_is_counted_once)
 	deliver(BIT(3), 0);
 	assert_int_equal(roce_pfc_deadline(&far, 0), ROCE_NEVER);
 	assert_int_equal(roce_pfc_deadline(&far, BIT(3)), longest_ns);
-	assert_int_equal(roce_pfc_filter(&far, BIT(3), longest_ns - 1), 0);
+	assert_int_equal(unpaused(&far, BIT(3), longest_ns - 1), 0);
 	assert_int_equal(roce_pauses_total_ns(&far.rx[3], 100 * YEAR_NS), longest_ns);
-	assert_int_equal(roce_pfc_filter(&far, BIT(3), longest_ns), BIT(3));
+	assert_int_equal(unpaused(&far, BIT(3), longest_ns), BIT(3));
 }
 
 TEST(an_idle_link_has_no_deadline)

@@ -14,12 +14,13 @@
 #include "rxe.h"
 
 const struct counter_spec rxe_counters[] = {
-	{ "retransmits", RXE_RETRANSMITS, UNIT_NUMBER, true,
+	{ "retransmits", RXE_RETRANSMITS, UNIT_NUMBER, COUNTER_ALWAYS,
 	  "times that a QP went back to resend" },
-	{ "timeouts", RXE_TIMEOUTS, UNIT_NUMBER, true, "of those, not explained by a NAK" },
-	{ "sequence_naks", RXE_SEQUENCE_NAKS, UNIT_NUMBER, false, "NAKs received for a gap" },
-	{ "duplicates", RXE_DUPLICATES, UNIT_NUMBER, false, "requests that arrived again" },
-	{ "out_of_sequence", RXE_OUT_OF_SEQUENCE, UNIT_NUMBER, false,
+	{ "timeouts", RXE_TIMEOUTS, UNIT_NUMBER, COUNTER_ALWAYS | COUNTER_LEVEL,
+	  "retransmits that no NAK explains" },
+	{ "sequence_naks", RXE_SEQUENCE_NAKS, UNIT_NUMBER, 0, "NAKs received for a gap" },
+	{ "duplicates", RXE_DUPLICATES, UNIT_NUMBER, 0, "requests that arrived again" },
+	{ "out_of_sequence", RXE_OUT_OF_SEQUENCE, UNIT_NUMBER, 0,
 	  "requests that arrived after a gap" },
 	{},
 };
@@ -32,56 +33,79 @@ static const char *const kernel_names[RXE_COUNTERS] = {
 	[RXE_OUT_OF_SEQUENCE] = "out_of_seq_request",
 };
 
-struct search {
-	struct rxe *rxe;
-	const struct port *port;
-	uint32_t *devices;
-	size_t count;
-	bool found;
-};
-
-static int ask(struct context *ctx, unsigned int op, const uint32_t *index, netlink_reader reader,
-	       struct search *search)
+static int ask(struct rdma *rdma, unsigned int op, const struct rdma_device *device,
+	       netlink_reader reader, void *data)
 {
 	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
 	struct nlmsghdr *nlh =
-		netlink_start(buffer, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, op), index ? 0 : NLM_F_DUMP);
+		netlink_start(buffer, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, op), device ? 0 : NLM_F_DUMP);
 	struct error ignored;
 
-	if (index) {
-		mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_DEV_INDEX, *index);
-		mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_PORT_INDEX, 1);
+	if (device) {
+		mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_DEV_INDEX, device->index);
+		mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_PORT_INDEX, device->port);
 	}
-	search->found = false;
-	return netlink_open(&ctx->rdma, NETLINK_RDMA, &ignored) ?:
-		       netlink_talk(&ctx->rdma, nlh, reader, search, &ignored);
+	return netlink_talk(&rdma->nl, nlh, reader, data, &ignored);
 }
 
+/* A dump's PORT_INDEX is the number of ports. */
 static void read_device(const struct nlmsghdr *nlh, void *data)
 {
 	const struct nlattr *tb[RDMA_NLDEV_ATTR_MAX];
-	struct search *search = data;
+	struct rdma_device device = {};
+	struct rdma *rdma = data;
 
 	netlink_index(nlh, 0, tb, RDMA_NLDEV_ATTR_MAX - 1);
-	search->devices = grow(search->devices, search->count, sizeof(*search->devices));
-	search->devices[search->count++] = message_get_uint(tb[RDMA_NLDEV_ATTR_DEV_INDEX]);
+	if (!tb[RDMA_NLDEV_ATTR_DEV_NAME])
+		return;
+
+	device.index = message_get_uint(tb[RDMA_NLDEV_ATTR_DEV_INDEX]);
+	snprintf(device.name, sizeof(device.name), "%s",
+		 mnl_attr_get_str(tb[RDMA_NLDEV_ATTR_DEV_NAME]));
+	while (device.port++ < message_get_uint(tb[RDMA_NLDEV_ATTR_PORT_INDEX]))
+		APPEND(rdma->devices, rdma->count, device);
 }
 
 static void read_port(const struct nlmsghdr *nlh, void *data)
 {
 	const struct nlattr *tb[RDMA_NLDEV_ATTR_MAX];
-	struct search *search = data;
+	struct rdma_device *device = data;
 
 	netlink_index(nlh, 0, tb, RDMA_NLDEV_ATTR_MAX - 1);
-	if (message_get_uint(tb[RDMA_NLDEV_ATTR_NDEV_INDEX]) != search->port->ifindex ||
-	    !tb[RDMA_NLDEV_ATTR_DEV_NAME])
-		return;
-
-	search->found = true;
-	search->rxe->index = message_get_uint(tb[RDMA_NLDEV_ATTR_DEV_INDEX]);
-	snprintf(search->rxe->name, sizeof(search->rxe->name), "%s",
-		 mnl_attr_get_str(tb[RDMA_NLDEV_ATTR_DEV_NAME]));
+	device->ifindex = message_get_uint(tb[RDMA_NLDEV_ATTR_NDEV_INDEX]);
 }
+
+/* The first call lists the devices, for the namespace that the caller is in. */
+const struct rdma_device *rdma_find(struct rdma *rdma, unsigned int ifindex)
+{
+	struct error ignored;
+
+	/* Opening the socket would load the RDMA core. */
+	if (!rdma->listed && !access("/sys/class/infiniband", F_OK) &&
+	    !netlink_open(&rdma->nl, NETLINK_RDMA, &ignored)) {
+		ask(rdma, RDMA_NLDEV_CMD_GET, NULL, read_device, rdma);
+		for (size_t i = 0; i < rdma->count; i++)
+			ask(rdma, RDMA_NLDEV_CMD_PORT_GET, &rdma->devices[i], read_port,
+			    &rdma->devices[i]);
+	}
+	rdma->listed = true;
+
+	for (size_t i = 0; i < rdma->count; i++)
+		if (rdma->devices[i].ifindex == ifindex)
+			return &rdma->devices[i];
+	return NULL;
+}
+
+void rdma_close(struct rdma *rdma)
+{
+	netlink_close(&rdma->nl);
+	free(rdma->devices);
+}
+
+struct search {
+	struct rxe *rxe;
+	bool found;
+};
 
 static void read_counter(const struct nlattr *entry, struct search *search)
 {
@@ -111,22 +135,19 @@ static void read_counters(const struct nlmsghdr *nlh, void *data)
 }
 
 /* Return whether the port has such a device. */
-bool rxe_read(struct context *ctx, const struct port *port, struct rxe *rxe)
+bool rxe_read(struct rdma *rdma, const struct port *port, struct rxe *rxe)
 {
-	struct search search = { .rxe = rxe, .port = port };
+	const struct rdma_device *device =
+		port_is_host(port) ? rdma_find(rdma, port->ifindex) : NULL;
+	struct search search = { .rxe = rxe };
 
 	memset(rxe, 0, sizeof(*rxe));
-	/* Opening the socket would load the RDMA core. */
-	if (!port_is_host(port) || access("/sys/class/infiniband", F_OK))
+	if (!device)
 		return false;
 
-	ask(ctx, RDMA_NLDEV_CMD_GET, NULL, read_device, &search);
-	for (size_t i = 0; i < search.count && !search.found; i++)
-		ask(ctx, RDMA_NLDEV_CMD_PORT_GET, &search.devices[i], read_port, &search);
-	free(search.devices);
-
-	if (search.found)
-		ask(ctx, RDMA_NLDEV_CMD_STAT_GET, &rxe->index, read_counters, &search);
+	rxe->name = device->name;
+	rxe->index = device->index;
+	ask(rdma, RDMA_NLDEV_CMD_STAT_GET, device, read_counters, &search);
 	return search.found;
 }
 

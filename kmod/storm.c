@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a port does about a pause storm. watchdog.c says when there is one. */
+
+#include "buffer.h"
+#include "event.h"
+#include "host.h"
+#include "storm.h"
+#include "trace.h"
+
+static void announce(struct roce_port *port, unsigned int prio)
+{
+	bool begins = port->watchdog.storming & BIT(prio);
+
+	port->queues[prio].count[begins ? ROCE_A_QSTAT_WATCHDOG_STORMS :
+					  ROCE_A_QSTAT_WATCHDOG_RESTORES]++;
+	trace_roce_storm(roce_dev(port), prio, begins);
+	roce_event(port, begins ? ROCE_EVENT_STORM : ROCE_EVENT_RESTORE, prio);
+}
+
+/* Make the port agree with the watchdog. The storms in @changed have just begun or ended. */
+void roce_storm_act(struct roce_port *port, u8 changed, u64 now)
+{
+	const struct roce_watchdog *dog = &port->watchdog;
+	unsigned int prio;
+
+	roce_for_each_bit(bit, changed)
+		announce(port, bit);
+
+	roce_pfc_ignore(&port->pfc, dog->action == ROCE_WATCHDOG_ALERT ? 0 : dog->storming, now);
+
+	for (prio = 0; prio < ROCE_QUEUES; prio++) {
+		struct roce_queue *queue = &port->queues[prio];
+		bool drops = roce_storm_drops(port, prio);
+
+		queue->plain = queue->lossless && !drops;
+		roce_ledger_discard(&port->ingress->ledger, prio, drops);
+		if (!drops || !queue->packets)
+			continue;
+		if (port->host)
+			roce_pacer_unpace(port->host, BIT(prio));
+		roce_buffer_flush(port, prio, ROCE_A_QSTAT_DROPS_WATCHDOG);
+	}
+}
+
+/* Pauses that have run out must be off port->pfc.paused. */
+void roce_storm_watch(struct roce_port *port, u64 now)
+{
+	u8 changed = 0;
+
+	roce_for_each_bit(prio, port->pfc.paused | port->watchdog.active) {
+		const struct roce_queue *queue = &port->queues[prio];
+		const struct roce_symptoms symptoms = {
+			.stuck = port->pfc.paused & BIT(prio) && queue->packets,
+			.sent = queue->sent[false].packets + queue->sent[true].packets,
+			.xoffs = port->pfc.rx[prio].xoffs,
+		};
+
+		changed |= roce_watchdog_look(&port->watchdog, prio, &symptoms, now) << prio;
+	}
+	if (changed)
+		roce_storm_act(port, changed, now);
+}

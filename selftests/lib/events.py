@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+"""rocectl monitor, listening."""
+
+import json
+import os
+
+from .ktap import scratch, until
+
+
+class Monitor:
+    def __init__(self, netns, arguments="-j monitor"):
+        self.path = scratch() / "events"
+        with self.path.open("w") as output:
+            self.process = netns.start(f"rocectl {arguments}", stdout=output)
+        until(self._listens, "the monitor")
+
+    def _listens(self):
+        """A generic netlink socket with a group is a row of the namespace's table."""
+        with open(f"/proc/{self.process.pid}/net/netlink") as table:
+            rows = [line.split() for line in table]
+        own = {os.readlink(entry.path) for entry in os.scandir(f"/proc/{self.process.pid}/fd")}
+        return any(row[1] == "16" and int(row[3], 16) and f"socket:[{row[-1]}]" in own
+                   for row in rows[1:])
+
+    def lines(self):
+        return self.path.read_text().split("\n")[:-1]
+
+    def events(self, *kinds):
+        return [event for event in map(json.loads, self.lines())
+                if not kinds or event["event"] in kinds]
+
+    def wait(self, kind, count=1):
+        until(lambda: len(self.events(kind)) >= count, f"{count} {kind} events")
+        return self.events(kind)

@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""rocectl why, on congestion, on a storm, and on a real deadlock. The hosts send blindly."""
+
+import time
+
+from lib.ktap import case, check, contains, equal, has, main, note, until
+from lib.mesh import Mesh
+
+
+def places(queues):
+    return [(queue["netns"], queue["dev"]) for queue in queues]
+
+
+def hosts(flows):
+    return sorted((int(flow["src"].split(".")[2]), int(flow["dst"].split(".")[2])) for flow in flows)
+
+
+def why(netns):
+    note(netns.run("rocectl why"))
+    return netns.json("why")
+
+
+@case()
+def a_quiet_fabric_has_no_cause():
+    mesh = Mesh(1, 1)
+    mesh.send(0, 1, 2000)
+    equal(mesh.outside.json("why"), [])
+    contains(mesh.outside.run("rocectl why"), "no queue of 2 ports is paused")
+
+
+@case()
+def congestion_is_followed_to_its_queue_and_the_victim_named():
+    """h0 and h4 send to h2. h1 sends to h3, and only shares the trunk."""
+    mesh = Mesh(2, 3, host="cc none")
+    near, far = mesh.switches
+    far.rocectl("port set dev p2 rate 4mbit")
+    for source, target in (0, 2), (4, 2), (1, 3):
+        mesh.send(source, target, 4000)
+    time.sleep(1)
+
+    cause, = why(mesh.outside)
+    has(cause, cause="congestion", queue=3)
+    equal(places(cause["root"]), [(far.name, "p2")])
+    equal(sorted((queue["dev"], queue["hops"]) for queue in cause["paused"]),
+          [("east", 1), ("h0", 2), ("h1", 2), ("h4", 1)])
+    equal((hosts(cause["flows"]), hosts(cause["victims"])), ([(0, 2), (4, 2)], [(1, 3)]))
+    equal(near.json("why dev p0"), [])
+
+
+@case("off", "drop")
+def a_storm_is_followed_to_its_device_with_the_watchdog(action):
+    mesh = Mesh(2, 2, options="rate 100mbit", host="cc none")
+    mesh.set(f"watchdog {action}")
+    with mesh.wires[2].storming():
+        mesh.send(0, 2, 1000)
+        mesh.send(1, 3, 1000)
+        time.sleep(2)
+        cause, = why(mesh.switches[1])
+    has(cause, cause="storm")
+    equal(places(cause["root"]) + places([cause["root"][0]["peer"]]),
+          [(None, "p2"), (mesh.outside.name, "h2")])
+    equal(hosts(cause["victims"]), [(1, 3)] if action == "off" else [])
+
+
+@case()
+def a_deadlock_forms_is_named_and_is_broken_by_the_watchdog():
+    """Each host sends two hops round a ring of three, so each trunk waits for the next."""
+    mesh, count = Mesh(1, 1, 1, ring=True, options="rate 10mbit watchdog off", host="cc none"), 600
+    for wire in mesh.wires:
+        wire.take()
+    mesh.set("rate 100kbit")
+    for source in range(3):
+        mesh.send(source, (source + 2) % 3, count)
+    mesh.set("rate 10mbit")
+
+    def sent():
+        return mesh.total("tx_packets")
+
+    until(lambda: sent() == (time.sleep(2) or sent()), "the ring to stop")
+    check(mesh.total("backlog_bytes") and not mesh.total("drops"), "there was no deadlock")
+    cause, = why(mesh.outside)
+    has(cause, cause="deadlock")
+    ring = [(switch.name, "east") for switch in mesh.switches]
+    check(any(places(cause["root"]) == ring[i:] + ring[:i] for i in range(3)), cause["root"])
+    equal(sorted(queue["dev"] for queue in cause["paused"]), ["h0", "h1", "h2"])
+
+    for switch in mesh.switches:
+        switch.rocectl("port set dev * watchdog drop watchdog-detect 1s watchdog-restore 200ms")
+    until(lambda: not mesh.total("backlog_bytes"), "the ring to drain", seconds=120, step=0.5)
+    check(mesh.total("watchdog_storms"), "it was not the watchdog")
+    delivered = sum(frame.is_roce for wire in mesh.wires for frame in wire.take())
+    equal(delivered + mesh.total("drops"), 3 * count, "delivered and dropped")
+
+
+main()

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_CHECK_H
+#define ROCE_CHECK_H
+
+#include "view.h"
+
+enum severity {
+	WARNING,
+	FAULT
+};
+
+struct finding {
+	enum severity severity;
+	const char *kind; /* for scripts */
+	const struct link *link; /* NULL for the machine */
+	char *cause, *mend;
+};
+
+struct checker {
+	struct view view;
+	struct finding *findings;
+	size_t count;
+};
+
+/* finding.c. It takes over @mend, a shell command, and drops a finding that it already has. */
+PRINTF_LIKE(6)
+void report(struct checker *checker, enum severity severity, const char *kind,
+	    const struct link *link, char *mend, const char *format, ...);
+
+/* Each makes a mend. With "after", the counters that showed the fault are cleared as well. */
+PRINTF_LIKE(2) char *mend_rocectl(const struct link *link, const char *format, ...);
+PRINTF_LIKE(2) char *mend_port(const struct link *link, const char *format, ...);
+PRINTF_LIKE(2) char *mend_in_netns(const struct link *link, const char *format, ...);
+char *mend_then_clear(const struct link *link, char *mend);
+
+#define dev_word(link) (shell_word((link)->name).text)
+#define label_of(link) (link_label(link).text)
+
+/* The rules */
+void check_port(struct checker *checker, const struct link *link);
+void check_links(struct checker *checker);
+void check_surroundings(struct checker *checker, const struct link *link);
+
+/* In jiffies, for each CPU. */
+struct cpu_times {
+	size_t count;
+	struct {
+		uint64_t busy, all;
+	} cpus[1024];
+};
+
+void cpu_times_read(struct cpu_times *times);
+void check_machine(struct checker *checker, const struct cpu_times *before);
+
+static inline bool is_lossless(const struct link *link, unsigned int queue)
+{
+	return queue_setting(link->port, queue, ROCE_A_QUEUE_PFC);
+}
+
+static inline bool is_switch_port(const struct link *link)
+{
+	return link && link->port && !port_is_host(link->port);
+}
+
+#endif /* ROCE_CHECK_H */

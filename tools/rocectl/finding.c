@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The findings of "rocectl check", and their mends as commands that can be pasted. */
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "check.h"
+
+#define WITH_ARGUMENTS(text, format) \
+	do { \
+		va_list args; \
+\
+		va_start(args, format); \
+		if (vasprintf(&(text), format, args) < 0) \
+			(text) = checked(NULL); \
+		va_end(args); \
+	} while (0)
+
+void report(struct checker *checker, enum severity severity, const char *kind,
+	    const struct link *link, char *mend, const char *format, ...)
+{
+	char *cause;
+
+	WITH_ARGUMENTS(cause, format);
+	for (size_t i = 0; i < checker->count; i++) {
+		const struct finding *old = &checker->findings[i];
+
+		if (old->link == link && !strcmp(old->kind, kind) && !strcmp(old->mend, mend)) {
+			free(cause);
+			free(mend);
+			return;
+		}
+	}
+	APPEND(checker->findings, checker->count,
+	       (struct finding){ severity, kind, link, cause, mend });
+}
+
+char *mend_rocectl(const struct link *link, const char *format, ...)
+{
+	const char *netns = link->space->name;
+	char *rest, *mend;
+
+	WITH_ARGUMENTS(rest, format);
+	mend = *netns ? formatted("rocectl -n %s %s", shell_word(netns).text, rest) :
+			formatted("rocectl %s", rest);
+	free(rest);
+	return mend;
+}
+
+char *mend_port(const struct link *link, const char *format, ...)
+{
+	char *options, *mend;
+
+	WITH_ARGUMENTS(options, format);
+	mend = mend_rocectl(link, "port set dev %s %s", dev_word(link), options);
+	free(options);
+	return mend;
+}
+
+char *mend_in_netns(const struct link *link, const char *format, ...)
+{
+	const char *netns = link->space->name;
+	char *command, *mend;
+
+	WITH_ARGUMENTS(command, format);
+	if (!*netns)
+		return command;
+	mend = formatted("%s%s %s", *netns == '/' ? "nsenter --net=" : "ip netns exec ",
+			 shell_word(netns).text, command);
+	free(command);
+	return mend;
+}
+
+char *mend_then_clear(const struct link *link, char *mend)
+{
+	char *clear = mend_rocectl(link, "stats clear dev %s", dev_word(link));
+	char *both = formatted("%s && %s", mend, clear);
+
+	free(clear);
+	free(mend);
+	return both;
+}
