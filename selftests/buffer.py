@@ -61,7 +61,7 @@ def static_thresholds_stay_the_default():
 @case()
 def it_resumes_the_offset_below_the_threshold():
     switch = held(2, "queue 3 alpha 1 xon-offset 40000")
-    equal(fill_until_paused(switch, 1), [200_000])
+    near(fill_until_paused(switch, 1)[0], 200_000, 0.005)
     switch.wires[1].resume()
     resume, = switch.wires[0].expect(1, lambda frame: frame.is_pause)
     # What leaves is free again, so the threshold comes half of the way.

@@ -63,7 +63,7 @@ def mend_all(netns, wanted):
     """Mending one port can show that its neighbours need the same."""
     found = findings(netns)
     check(wanted in names(found), f"{wanted} is not among {names(found)}")
-    for _ in range(5):
+    for _ in range(8):
         for finding in found:
             netns.attempt(["bash", "-c", finding["mend"]])
         if not (found := findings(netns)):

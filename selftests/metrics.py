@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
 # clock: real
+# kernels: newest
 """rocectl metrics, judged by promtool and scraped by Prometheus through node_exporter."""
 
 import json

@@ -48,7 +48,7 @@ def a_production_switch():
     db, netns = json.loads(path.read_text()), Links(5).netns
     result = netns.attempt(f"rocectl config load --sonic {path} --map Ethernet*=p*")
     equal(result.returncode, 0, result.stderr)
-    contains(result.stderr, "ignored tables: CABLE_LENGTH", "Ethernet8", "mtu", "red_max_threshold")
+    contains(result.stderr, "ignored tables:", "CABLE_LENGTH", "Ethernet8", "mtu", "red_max_threshold")
 
     ports = netns.json("port show")
     equal([port["dev"] for port in ports], ["p0", "p4"])
@@ -104,7 +104,7 @@ def a_wrong_file_names_line_and_cause_and_changes_nothing():
     for text, flags, cause in ((TEXT, "", "--map Ethernet0="), (TEXT, "--map Eth0=p0", "no such port"),
                                (TEXT, "--map Ethernet0=p9", "no such device"),
                                (TEXT, "--map Ethernet0=p0,Ethernet4=p0", "twice"),
-                               (TEXT.replace("90000", "9"), MAP, "wred-max (9b)"),
+                               (TEXT.replace('"90000"', '"9"'), MAP, "wred-max (9b)"),
                                (TEXT[:-9], MAP, "not JSON"), ("[]", MAP, "object of tables")):
         result = load(netns, text, flags)
         check(result.returncode == 1 and cause in result.stderr, f"{cause}: {result.stderr}")

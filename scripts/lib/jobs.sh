@@ -5,17 +5,26 @@
 LOGS=$ROOT/build/logs
 JOB_NAMES=() JOB_COMMANDS=()
 
-# add_job NAME COMMAND...
+# add_job NAME COMMAND...: the last to be added runs first, so add the longest last.
 add_job() {
-	JOB_NAMES+=("$1")
-	JOB_COMMANDS+=("$(printf '%q ' "${@:2}")")
+	JOB_NAMES=("$1" "${JOB_NAMES[@]}")
+	JOB_COMMANDS=("$(printf '%q ' "${@:2}")" "${JOB_COMMANDS[@]}")
+}
+
+# Put the job's name, and how long it has run, before each line.
+label() {
+	local line start=$SECONDS
+
+	while IFS= read -r line; do
+		printf '[%s %ds] %s\n' "$1" $((SECONDS - start)) "$line"
+	done
 }
 
 # A job that fails with no failed case to show for it, as on a kernel warning, is one itself.
 run_job() {
 	local name=$1 log=$LOGS/$1.log
 
-	(eval "$2") 2>&1 | tee "$log" | sed -u "s/^/[$name] /" ||
+	(eval "$2") 2>&1 | tee "$log" | label "$name" ||
 		grep -q '^  not ok' "$log" || echo "  not ok 0 $name" | tee -a "$log"
 }
 

@@ -34,13 +34,18 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
 {
 	size_t word_len = strlen(suggestion->word), len = strlen(candidate);
 	unsigned int distance, tolerance = len > 4 ? 2 : 1;
+	bool prefix;
 
 	if (!word_len || word_len > MAX_WORD || len > MAX_WORD)
 		return;
 
 	distance = edit_distance(suggestion->word, word_len, candidate, len);
-	if (distance > tolerance && strncasecmp(suggestion->word, candidate, MIN(word_len, len)))
+	prefix = !strncasecmp(suggestion->word, candidate, MIN(word_len, len));
+	if (distance > tolerance && !prefix)
 		return;
+
+	/* Of two that are as near, the one that was cut short is meant. */
+	distance = 2 * distance + !prefix;
 	if (!suggestion->best || distance < suggestion->distance) {
 		suggestion->best = candidate;
 		suggestion->distance = distance;

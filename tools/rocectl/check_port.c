@@ -39,6 +39,16 @@ static int first_queue(const struct link *link, bool (*holds)(const struct link 
 	return -1;
 }
 
+static unsigned int data_dscp(const struct link *link)
+{
+	const uint8_t *map = link->port->settings.dscp_map;
+	unsigned int dscp = DATA_DSCP;
+
+	for (unsigned int i = 1; i < ROCE_DSCPS && !is_lossless(link, map[dscp]); i++)
+		dscp = i;
+	return dscp;
+}
+
 static void check_classification(struct checker *checker, const struct link *link)
 {
 	unsigned int stamp = port_setting(link->port, ROCE_A_PORT_STAMP_DSCP);
@@ -57,7 +67,7 @@ static void check_classification(struct checker *checker, const struct link *lin
 		       "nothing is mapped to the lossless queue %d", lossless);
 	else if (stamp && trusts_dscp(link) && !is_lossless(link, stamp_queue))
 		report(checker, FAULT, "unmapped", link,
-		       mend_port(link, "dscp-map %u:%d", stamp, lossless),
+		       mend_port(link, "stamp-dscp %u", data_dscp(link)),
 		       "it stamps RoCE with DSCP %u, which it maps to the lossy queue %u", stamp,
 		       stamp_queue);
 }

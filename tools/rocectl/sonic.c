@@ -163,11 +163,14 @@ static struct entry profile_of(struct import *im, const char *table, unsigned in
 static unsigned int group_of(struct import *im, unsigned int queue)
 {
 	struct entry groups = map_of_port(im, "tc_to_pg_map", "TC_TO_PRIORITY_GROUP_MAP");
+	unsigned int group = queue;
 
-	for (unsigned int tc = 0; tc <= MAX_CLASS; tc++)
-		if (im->queue_of[tc] == queue)
-			return look_up(im, &groups, tc, ROCE_QUEUES - 1, queue);
-	return queue;
+	for (unsigned int tc = MAX_CLASS + 1; tc--;) {
+		unsigned int own = look_up(im, &groups, tc, ROCE_QUEUES - 1, queue);
+
+		group = im->queue_of[tc] == queue ? own : group;
+	}
+	return group;
 }
 
 /* SONiC's "xoff" is the room above the trigger, and its "size" may include that. */

@@ -77,11 +77,11 @@ static void print_paused(const struct waiter *waiter, unsigned int depth)
 
 	printf("%*s%s ", 2 * (int)depth, "", label_of(waiter->link));
 	if (waiter->paused)
-		printf("is paused %.0f%% of the time", 100 * waiter->paused);
+		printf("is paused %.0f%% of the time by %s, with %s waiting\n",
+		       100 * waiter->paused, peer ? label_of(peer) : "its peer",
+		       unit_rounded(UNIT_SIZE, backlog_of(waiter)).text);
 	else
-		printf("is kept moving only by its watchdog against pauses");
-	printf(" by %s, with %s waiting\n", peer ? label_of(peer) : "its peer",
-	       unit_rounded(UNIT_SIZE, backlog_of(waiter)).text);
+		printf("would be stuck, but its watchdog ignores the pauses\n");
 }
 
 static void print_root(const struct cause *cause)
