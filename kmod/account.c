@@ -15,7 +15,7 @@
 /* A lossy account is bounded by its egress queues; this only prevents overflow. */
 #define LOSSY_BYTES	0x80000000U
 
-/* The level at which the headroom begins. */
+/* The level at which it pauses. */
 static u32 xoff_bytes(const struct roce_ledger *ledger, const struct roce_account *account)
 {
 	const struct roce_share *share = &account->share;
@@ -70,6 +70,26 @@ static void publish(struct roce_account *account)
 	WRITE_ONCE(account->settle_bytes, account->pooled ? U32_MAX : low);
 }
 
+/* The part of @level that lies between @low and @high. */
+static u32 between(u32 level, u32 low, u32 high)
+{
+	level = min(level, high);
+	return level - min(level, low);
+}
+
+static void set_grace(struct roce_account *account, u64 level, u32 xoff, struct roce_bound top)
+{
+	account->grace.bytes = between(roce_charge_bytes(level), xoff, top.bytes);
+	account->grace.memory = between(roce_charge_memory(level), account->xoff.memory, top.memory);
+}
+
+/* Where the headroom really begins. */
+static struct roce_bound headroom_base(const struct roce_account *account, u32 xoff)
+{
+	return (struct roce_bound){ xoff + account->grace.bytes,
+				    account->xoff.memory + account->grace.memory };
+}
+
 /* Bring the pool and the pause in line with the level. Whatever takes the lock ends with this. */
 static void settle(struct roce_ledger *ledger, unsigned int prio, u32 xoff)
 {
@@ -84,6 +104,7 @@ static void settle(struct roce_ledger *ledger, unsigned int prio, u32 xoff)
 	smp_mb();
 	level = atomic64_read(&account->level);
 
+	set_grace(account, level, xoff, headroom_base(account, xoff));
 	roce_pool_hold(ledger->pool, &account->share,
 		       account->pooled ? min(roce_charge_bytes(level), xoff) : 0);
 
@@ -110,13 +131,16 @@ void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio,
 {
 	static const struct roce_thresholds lossy = { .xoff_bytes = LOSSY_BYTES };
 	struct roce_account *account = &ledger->accounts[prio];
+	struct roce_bound old_base;
 	bool raised;
+	u64 level;
 	u32 xoff;
 
 	if (!new->lossless)
 		new = &lossy;
 
 	spin_lock_bh(&ledger->lock);
+	old_base = headroom_base(account, xoff_bytes(ledger, account));
 	raised = new->xoff_bytes > account->xoff.bytes || new->alpha > account->share.alpha ||
 		 new->reserved_bytes > account->share.reserved_bytes;
 
@@ -136,7 +160,11 @@ void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio,
 	xoff = xoff_bytes(ledger, account);
 	account->pausing = ledger->pausing & BIT(prio);
 
-	if (must_pause(account, atomic64_read(&account->level), xoff))
+	/* Lowering it must not use up the headroom before a pause could be sent. */
+	level = atomic64_read(&account->level);
+	set_grace(account, level, xoff, old_base);
+
+	if (must_pause(account, level, xoff))
 		start_pause(ledger, prio);
 	else if (raised)
 		set_pausing(ledger, prio, false);
@@ -173,7 +201,8 @@ bool roce_ledger_is_empty(const struct roce_ledger *ledger)
 
 static enum roce_admission judge(struct roce_account *account, u64 level, u32 xoff)
 {
-	u32 bytes = roce_charge_bytes(level), above = bytes - min(bytes, xoff);
+	struct roce_bound base = headroom_base(account, xoff);
+	u32 bytes = roce_charge_bytes(level), above = bytes - min(bytes, base.bytes);
 
 	if (account->discarding) {
 		account->discards++;
@@ -184,7 +213,7 @@ static enum roce_admission judge(struct roce_account *account, u64 level, u32 xo
 		return ROCE_NO_HEADROOM;
 	}
 	if (above > account->headroom.bytes ||
-	    roce_charge_memory(level) > account->xoff.memory + account->headroom.memory)
+	    roce_charge_memory(level) > base.memory + account->headroom.memory)
 		return ROCE_NO_MEMORY;
 
 	account->peak_bytes = max(account->peak_bytes, bytes);

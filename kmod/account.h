@@ -61,6 +61,7 @@ struct roce_account {
 	bool discarding;
 	struct roce_bound xon, xoff;
 	struct roce_bound headroom;
+	struct roce_bound grace;	/* what was already above xoff when that was lowered */
 	struct roce_share share;
 	u32 xon_offset_bytes;
 	u32 peak_bytes;

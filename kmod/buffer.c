@@ -198,12 +198,12 @@ void roce_count_drop(struct roce_port *port, unsigned int prio, unsigned int rea
 		roce_event_drop(port, prio, reason, from);
 }
 
-/* Drop all that is in a queue's FIFO, which releases the ports that sent it. */
-void roce_buffer_flush(struct roce_port *port, unsigned int prio, unsigned int reason)
+/* Drop up to @count packets from a queue's FIFO, which releases the ports that sent them. */
+void roce_buffer_flush(struct roce_port *port, unsigned int prio, unsigned int reason, u32 count)
 {
 	struct roce_queue *queue = &port->queues[prio];
 
-	while (queue->fifo.head) {
+	while (queue->fifo.head && count--) {
 		struct sk_buff *skb = roce_port_pop(port, queue, prio);
 
 		roce_count_drop(port, prio, reason, roce_skb_cb(skb)->ingress);

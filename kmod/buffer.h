@@ -30,7 +30,7 @@ unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *s
 				 unsigned int prio);
 unsigned int roce_buffer_decide(struct roce_ingress *ingress, unsigned int prio, u64 charge);
 void roce_buffer_unpool(struct roce_port *port, struct roce_queue *queue, u32 bytes);
-void roce_buffer_flush(struct roce_port *port, unsigned int prio, unsigned int reason);
+void roce_buffer_flush(struct roce_port *port, unsigned int prio, unsigned int reason, u32 count);
 void roce_count_drop(struct roce_port *port, unsigned int prio, unsigned int reason,
 		     const struct roce_ingress *ingress);
 

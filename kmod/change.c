@@ -163,13 +163,16 @@ struct roce_change *roce_change_alloc(void)
 
 int roce_change_apply(struct roce_port *port, struct roce_change *change)
 {
-	port->link_bps = link_bps(roce_dev(port), port->link_bps);
-	change->config = *port->config;
+	u64 bps = link_bps(roce_dev(port), port->link_bps);
+	int err;
 
-	return roce_config_update(&change->config, &change->msg.request, port->link_bps,
-				  &change->why) ?:
-	       roce_switch_admits(port, &change->config, &change->why) ?:
-	       commit(port, change);
+	change->config = *port->config;
+	err = roce_config_update(&change->config, &change->msg.request, bps, &change->why) ?:
+	      roce_switch_admits(port, &change->config, &change->why) ?:
+	      commit(port, change);
+	if (!err)
+		port->link_bps = bps;
+	return err;
 }
 
 static int finish(struct roce_change *change, int err, struct netlink_ext_ack *extack)

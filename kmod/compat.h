@@ -42,6 +42,12 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define netif_get_link_ksettings __ethtool_get_link_ksettings
 #endif
 
+#ifdef HAVE_DCBNL_SETREWR
+#define ROCE_DCB_SETREWR(function)	.dcbnl_setrewr = (function),
+#else
+#define ROCE_DCB_SETREWR(function)
+#endif
+
 /* Do for a frame that the port made what the core does before enqueue. */
 static inline void roce_init_pkt_len(struct sk_buff *skb)
 {

@@ -214,6 +214,7 @@ static noinline struct sk_buff *dequeue_plain(struct roce_port *port)
 static noinline struct sk_buff *dequeue_any(struct roce_port *port)
 {
 	bool timed = roce_pause_active(port) || port->watchdog.active;
+	u8 stopped = 0;
 	u64 now;
 	int owed;
 
@@ -229,11 +230,11 @@ static noinline struct sk_buff *dequeue_any(struct roce_port *port)
 
 	if (port->pfc.paused | port->watchdog.active) {
 		roce_pfc_expire(&port->pfc, now);
-		roce_storm_watch(port, now);
+		stopped = roce_storm_watch(port, now);
 	}
 	if (port->host)
 		roce_host_run(port->host, now);
-	return dequeue_data(port, port->host, port->sched.backlogged & ~port->pfc.paused, now);
+	return dequeue_data(port, port->host, port->sched.backlogged & ~stopped, now);
 }
 
 /* The core asks until it gets NULL, so half of all calls find nothing to do. */

@@ -23,6 +23,14 @@ struct roce_dcb {
 	u8 listed[ROCE_DSCPS];		/* what is in the kernel's table of applications */
 };
 
+/* A port that is being removed can outlive its place on the device for a moment. */
+static struct roce_port *lender_of(const struct net_device *dev)
+{
+	struct roce_port *port = roce_port_of(dev);
+
+	return port && port->dcb ? port : NULL;
+}
+
 /* dcbnl has no extack, so the reason for a refusal can only go to the log. */
 static int apply(struct roce_port *port, struct roce_change *change)
 {
@@ -43,7 +51,7 @@ static void ask(struct roce_change *change, unsigned int prio, unsigned int attr
 
 static int roce_dcb_getpfc(struct net_device *dev, struct ieee_pfc *pfc)
 {
-	struct roce_port *port = roce_port_of(dev);
+	struct roce_port *port = lender_of(dev);
 	unsigned int prio;
 
 	if (!port)
@@ -65,7 +73,7 @@ static int roce_dcb_getpfc(struct net_device *dev, struct ieee_pfc *pfc)
 
 static int roce_dcb_setpfc(struct net_device *dev, struct ieee_pfc *pfc)
 {
-	struct roce_port *port = roce_port_of(dev);
+	struct roce_port *port = lender_of(dev);
 	struct roce_change *change;
 	unsigned int prio;
 	int err;
@@ -198,7 +206,7 @@ static int schedule_by(struct roce_port *port, const struct ieee_ets *ets)
 
 static int roce_dcb_setets(struct net_device *dev, struct ieee_ets *ets)
 {
-	struct roce_port *port = roce_port_of(dev);
+	struct roce_port *port = lender_of(dev);
 	struct ieee_ets now;
 	int err;
 
@@ -236,7 +244,7 @@ static void list_map(struct roce_port *port, bool on)
 
 static int roce_dcb_getets(struct net_device *dev, struct ieee_ets *ets)
 {
-	struct roce_port *port = roce_port_of(dev);
+	struct roce_port *port = lender_of(dev);
 
 	if (!port)
 		return -ENODEV;
@@ -248,7 +256,7 @@ static int roce_dcb_getets(struct net_device *dev, struct ieee_ets *ets)
 
 static int roce_dcb_peer_getets(struct net_device *dev, struct ieee_ets *ets)
 {
-	struct roce_port *port = roce_port_of(dev);
+	struct roce_port *port = lender_of(dev);
 
 	if (port)
 		list_map(port, false);
@@ -257,7 +265,7 @@ static int roce_dcb_peer_getets(struct net_device *dev, struct ieee_ets *ets)
 
 static int map_dscp(struct net_device *dev, const struct dcb_app *app, bool add)
 {
-	struct roce_port *port = roce_port_of(dev);
+	struct roce_port *port = lender_of(dev);
 	struct roce_change *change;
 
 	if (!port)
@@ -287,6 +295,17 @@ static int roce_dcb_delapp(struct net_device *dev, struct dcb_app *app)
 	return map_dscp(dev, app, false);
 }
 
+/* Without these, dcbnl would keep entries of its own, and never free them. */
+static int roce_dcb_cee_setapp(struct net_device *dev, u8 type, u16 id, u8 prio)
+{
+	return -EOPNOTSUPP;
+}
+
+static int __maybe_unused roce_dcb_setrewr(struct net_device *dev, struct dcb_app *app)
+{
+	return -EOPNOTSUPP;
+}
+
 static u8 roce_dcb_getdcbx(struct net_device *dev)
 {
 	return DCB_CAP_DCBX_HOST | DCB_CAP_DCBX_VER_IEEE;
@@ -306,6 +325,8 @@ static const struct dcbnl_rtnl_ops roce_dcb_ops = {
 	.ieee_peer_getets	= roce_dcb_peer_getets,
 	.ieee_setapp		= roce_dcb_setapp,
 	.ieee_delapp		= roce_dcb_delapp,
+	.setapp			= roce_dcb_cee_setapp,
+	ROCE_DCB_SETREWR(roce_dcb_setrewr)
 	.getdcbx		= roce_dcb_getdcbx,
 	.setdcbx		= roce_dcb_setdcbx,
 };

@@ -159,6 +159,7 @@ static const struct genl_ops ops[] = {
 		.doit		= held_get,
 		.policy		= held_policy,
 		.maxattr	= ARRAY_SIZE(held_policy) - 1,
+		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 };
 

@@ -69,10 +69,16 @@ static void count_queue(struct census *census, struct roce_port *port, unsigned 
 	unsigned long index;
 
 	count_fifo(census, &port->queues[prio].fifo, MAX_PACKETS);
-	if (port->host)
-		xa_for_each(&port->host->table.sides[ROCE_TX].flows, index, flow)
-			if (flow->tx.prio == prio)
-				count_fifo(census, &flow->tx.fifo, MAX_PACKETS / 16);
+	if (!port->host)
+		return;
+
+	/* Looking at a flow counts as a packet. */
+	xa_for_each(&port->host->table.sides[ROCE_TX].flows, index, flow) {
+		if (census->packets++ >= MAX_PACKETS)
+			break;
+		if (flow->tx.prio == prio)
+			count_fifo(census, &flow->tx.fifo, MAX_PACKETS / 64);
+	}
 }
 
 static int put_entry(struct sk_buff *skb, const struct origin *origin, u32 bytes)

@@ -185,8 +185,10 @@ static void unpace_flow(struct roce_host *host, struct roce_flow *flow)
 
 	if (roce_flow_is_timed(flow))
 		timerqueue_del(&host->timers, &flow->timer);
-	while (tx->fifo.head)
-		roce_port_push(host->port, tx->prio, roce_fifo_pop(&tx->fifo));
+	if (tx->fifo.head) {
+		roce_fifo_splice(&host->port->queues[tx->prio].fifo, &tx->fifo);
+		host->port->sched.backlogged |= BIT(tx->prio);
+	}
 	tx->last_reply = NULL;
 	tx->backlog_bytes = 0;
 }

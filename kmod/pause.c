@@ -86,6 +86,10 @@ struct sk_buff *roce_pause_dequeue(struct roce_port *port, unsigned int prio, u6
 	if (!roce_backlog_claim(&port->backlog))
 		return NULL;
 
+	/* A dynamic threshold also rises when other ports' packets leave. */
+	if (port->pooled)
+		roce_ledger_settle(&port->ingress->ledger, prio);
+
 	skb = build(port, prio, wanted(port) & BIT(prio), now, GFP_ATOMIC);
 	if (skb)
 		roce_shaper_send(&port->shaper, ETH_ZLEN, now);

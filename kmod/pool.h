@@ -28,7 +28,9 @@ struct roce_share {
 
 static inline u32 roce_alpha(u64 share)
 {
-	return div_u64((share << ROCE_ALPHA_SHIFT) + ROCE_SHARE_ONE / 2, ROCE_SHARE_ONE);
+	u32 alpha = div_u64((share << ROCE_ALPHA_SHIFT) + ROCE_SHARE_ONE / 2, ROCE_SHARE_ONE);
+
+	return alpha ?: !!share;
 }
 
 static inline u64 roce_pool_free(const struct roce_pool *pool)

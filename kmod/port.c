@@ -102,7 +102,7 @@ static void roce_reset(struct Qdisc *sch)
 	if (port->host)
 		roce_host_flush(port->host);
 	for (prio = 0; prio < ROCE_QUEUES; prio++)
-		roce_buffer_flush(port, prio, ROCE_A_QSTAT_DROPS_FLUSH);
+		roce_buffer_flush(port, prio, ROCE_A_QSTAT_DROPS_FLUSH, U32_MAX);
 	if (port->watchdog.active)
 		roce_storm_act(port, roce_watchdog_forget(&port->watchdog, U8_MAX), now);
 	roce_pfc_link_down(&port->pfc, now);

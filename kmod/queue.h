@@ -39,6 +39,17 @@ static inline void roce_fifo_push(struct roce_fifo *fifo, struct sk_buff *skb)
 	skb->next = NULL;
 }
 
+/* Move all of @from, which must not be empty, to the end of @fifo. */
+static inline void roce_fifo_splice(struct roce_fifo *fifo, struct roce_fifo *from)
+{
+	if (fifo->head)
+		fifo->tail->next = from->head;
+	else
+		fifo->head = from->head;
+	fifo->tail = from->tail;
+	from->head = NULL;
+}
+
 /* The FIFO must not be empty. */
 static inline struct sk_buff *roce_fifo_pop(struct roce_fifo *fifo)
 {

@@ -250,7 +250,7 @@ static void gather_switch(const struct roce_switch *sw, u64 *stat)
 {
 	stat[ROCE_A_SSTAT_PORTS] = sw->demand.ports;
 	stat[ROCE_A_SSTAT_RESERVED_BYTES] = sw->demand.reserved_bytes;
-	stat[ROCE_A_SSTAT_SHARED_BYTES] = sw->pool.size_bytes;
+	stat[ROCE_A_SSTAT_SHARED_BYTES] = roce_switch_buffer(sw) - sw->demand.reserved_bytes;
 	stat[ROCE_A_SSTAT_SHARED_USED_BYTES] = atomic64_read(&sw->pool.used_bytes);
 	stat[ROCE_A_SSTAT_SHARED_PEAK_BYTES] = READ_ONCE(sw->pool.peak_bytes);
 }

@@ -7,6 +7,8 @@
 #include "storm.h"
 #include "trace.h"
 
+#define FLUSH_BATCH	256
+
 static void announce(struct roce_port *port, unsigned int prio)
 {
 	bool begins = port->watchdog.storming & BIT(prio);
@@ -34,16 +36,29 @@ void roce_storm_act(struct roce_port *port, u8 changed, u64 now)
 
 		queue->plain = queue->lossless && !drops;
 		roce_ledger_discard(&port->ingress->ledger, prio, drops);
-		if (!drops || !queue->packets)
-			continue;
-		if (port->host)
+		if (drops && queue->packets && port->host)
 			roce_pacer_unpace(port->host, BIT(prio));
-		roce_buffer_flush(port, prio, ROCE_A_QSTAT_DROPS_WATCHDOG);
 	}
 }
 
-/* Pauses that have run out must be off port->pfc.paused. */
-void roce_storm_watch(struct roce_port *port, u64 now)
+/* A host's queue can be very long. Return the queues that are still to be emptied. */
+static u8 flush_some(struct roce_port *port)
+{
+	u8 left = 0;
+
+	roce_for_each_bit(prio, port->watchdog.storming) {
+		if (!roce_storm_drops(port, prio))
+			continue;
+		roce_buffer_flush(port, prio, ROCE_A_QSTAT_DROPS_WATCHDOG, FLUSH_BATCH);
+		left |= port->sched.backlogged & BIT(prio);
+	}
+	if (left)
+		roce_wake(&port->waker);
+	return left;
+}
+
+/* Pauses that have run out must be off port->pfc.paused. Return the queues that must not send. */
+u8 roce_storm_watch(struct roce_port *port, u64 now)
 {
 	u8 changed = 0;
 
@@ -59,4 +74,5 @@ void roce_storm_watch(struct roce_port *port, u64 now)
 	}
 	if (changed)
 		roce_storm_act(port, changed, now);
+	return flush_some(port) | port->pfc.paused;
 }

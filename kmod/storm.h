@@ -4,7 +4,7 @@
 
 #include "port.h"
 
-void roce_storm_watch(struct roce_port *port, u64 now);
+u8 roce_storm_watch(struct roce_port *port, u64 now);
 void roce_storm_act(struct roce_port *port, u8 changed, u64 now);
 
 /* Whether the watchdog is dropping all of this priority, in both directions. */

@@ -41,7 +41,9 @@ static void update(struct roce_switch *sw, u32 old_buffer)
 	struct roce_port *port;
 
 	roce_config_derive_switch(&sw->settings, &sw->demand);
-	WRITE_ONCE(sw->pool.size_bytes, roce_switch_buffer(sw) - sw->demand.reserved_bytes);
+	/* Ports that have not yet heard of a buffer's end must still find room in it. */
+	if (roce_switch_buffer(sw))
+		WRITE_ONCE(sw->pool.size_bytes, roce_switch_buffer(sw) - sw->demand.reserved_bytes);
 
 	if (roce_switch_buffer(sw) != old_buffer)
 		list_for_each_entry(port, &sw->ports, member)

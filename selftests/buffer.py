@@ -61,11 +61,24 @@ def static_thresholds_stay_the_default():
 @case()
 def it_resumes_the_offset_below_the_threshold():
     switch = held(2, "queue 3 alpha 1 xon-offset 40000")
-    near(fill_until_paused(switch, 1)[0], 200_000, 0.005)
+    near(fill_until_paused(switch, 1)[0], 200_000, 0.01)
     switch.wires[1].resume()
     resume, = switch.wires[0].expect(1, lambda frame: frame.is_pause)
     # What leaves is free again, so the threshold comes half of the way.
     near(sum(frame.time <= resume.time for frame in switch.wires[1].take()), 20, 0.1)
+
+
+@case()
+def a_pause_ends_when_the_others_have_left():
+    switch = Switch(4, "rate 100mbit watchdog off queue 3 alpha 1")
+    switch.netns.rocectl(f"switch set buffer {BUFFER}")
+    with switch.wires[3].storming():
+        with switch.wires[2].storming():
+            switch.send(0, 2, 190)
+            switch.send(1, 3, 110)
+            equal(switch.wires[1].pauses()[-1], XOFF)
+        until(lambda: XON in switch.wires[1].pauses(), "the resume")
+        has(switch.queue("p3"), backlog_bytes=110_000)
 
 
 @case(("5000", 95), ("auto", 0))

@@ -160,15 +160,15 @@ def a_host_drops_its_paced_packets_too():
     connection = Connection(nic).pair_as_sender()
     connection.notify()
     with nic.peer.storming():
-        connection.send(50, psn=1)
+        connection.send(900, psn=1)
         until(lambda: nic.stats()["queues"][3]["storm"], "the storm")
         connection.receive(3)
         until(lambda: nic.stats()["queues"][3]["ingress_watchdog_drops"] == 3, "what came in")
-    has(nic.stats()["queues"][3], drops_watchdog=53, backlog_bytes=0)
+    has(nic.stats()["queues"][3], drops_watchdog=903, backlog_bytes=0)
     has(connection.flow(), backlog_bytes=0)
 
     until(lambda: not nic.stats()["queues"][3]["storm"], "its end")
-    connection.send(5, psn=51)
+    connection.send(5, psn=901)
     nic.peer.expect(5)
 
 

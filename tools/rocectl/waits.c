@@ -5,6 +5,7 @@
  * packets that came in over the link.
  */
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,16 +55,15 @@ static void read_held(const struct nlmsghdr *nlh, void *data)
 }
 
 /* A port that has gone meanwhile holds nothing. */
-static void look_into(struct waiter *waiter)
+static int look_into(struct waiter *waiter, struct error *err)
 {
 	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
 	struct generic *genl = &waiter->link->space->generic;
 	struct nlmsghdr *nlh = generic_start(genl, buffer, ROCE_CMD_HELD_GET, 0);
-	struct error ignored;
 
 	mnl_attr_put_u32(nlh, ROCE_A_HELD_IFINDEX, waiter->link->ifindex);
 	mnl_attr_put_u32(nlh, ROCE_A_HELD_QUEUE, waiter->queue);
-	netlink_talk(&genl->nl, nlh, read_held, waiter, &ignored);
+	return netlink_talk(&genl->nl, nlh, read_held, waiter, err) && errno != ENODEV ? -1 : 0;
 }
 
 static struct waiter measure(const struct link *link, unsigned int queue)
@@ -131,8 +131,8 @@ int waits_watch(struct waits *waits, struct context *ctx, const struct command *
 	for (int look = 0; look < LOOKS; look++) {
 		sleep_ns(look ? interval_ns / 4 / (LOOKS - 1) : 0);
 		for (size_t i = 0; i < waits->count; i++)
-			if (is_active(&waits->waiters[i]))
-				look_into(&waits->waiters[i]);
+			if (is_active(&waits->waiters[i]) && look_into(&waits->waiters[i], err))
+				return -1;
 	}
 	for (struct waiter *waiter = waits->waiters; waiter < waits->waiters + waits->count;
 	     waiter++)

@@ -96,6 +96,30 @@ TEST(memory_pauses_before_it_drops)
 	assert_int_equal(count * 4096, 4 * SZ_1M);
 }
 
+TEST(lowering_xoff_leaves_the_headroom_free_once)
+{
+	const u64 frame = roce_charge(1000, 2048);
+	int count = 0;
+
+	roce_ledger_init(&ledger, &pool);
+	set(0, 9000000, 5000);
+	for (int i = 0; i < 6000; i++)
+		admit(frame);
+
+	for (int change = 0; change < 3; change++) {
+		set(0, 100000, 5000);
+		while (admit(frame) == ROCE_ADMITTED)
+			count++;
+	}
+	assert_int_equal(count, 5);
+
+	for (count += 6000; count; count--)
+		release(frame);
+	while (admit(frame) == ROCE_ADMITTED)
+		count++;
+	assert_int_equal(count, 105);
+}
+
 TEST(a_lossy_account_neither_pauses_nor_overflows)
 {
 	u64 count = 0;
@@ -136,4 +160,5 @@ TEST(racing_ports_leave_no_pause_behind)
 }
 
 RUN_TESTS(T(it_follows_the_model), T(memory_pauses_before_it_drops),
+	  T(lowering_xoff_leaves_the_headroom_free_once),
 	  T(a_lossy_account_neither_pauses_nor_overflows), T(racing_ports_leave_no_pause_behind))

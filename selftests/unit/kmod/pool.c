@@ -105,6 +105,12 @@ TEST(any_sequence_stays_in_the_pool_and_gives_all_back)
 	}
 }
 
-RUN_TESTS(T(n_ports_pause_at_alpha_over_1_plus_n_alpha),
+TEST(a_tiny_alpha_is_still_dynamic)
+{
+	assert_int_equal(roce_alpha(1), 1);
+	assert_int_equal(roce_alpha(0), 0);
+}
+
+RUN_TESTS(T(a_tiny_alpha_is_still_dynamic), T(n_ports_pause_at_alpha_over_1_plus_n_alpha),
 	  T(it_resumes_the_offset_below_the_threshold),
 	  T(any_sequence_stays_in_the_pool_and_gives_all_back))
