@@ -170,7 +170,10 @@ static void check_veth(struct checker *checker, const struct link *link)
 		       link->has_xdp ? "XDP" : "GRO");
 	if (has_rps(link))
 		report(checker, WARNING, "veth-rps", link,
-		       mend_in_netns(link, "tee %s <<<0", shell_word(path).text),
+		       mend_in_netns(
+			       link,
+			       "unshare -m sh -c 'mount -t sysfs sysfs /sys && echo 0 >\"$0\"' %s",
+			       shell_word(path).text),
 		       "with RPS, veth receives through backlogs that no port sees, and can reorder pause frames and data");
 	free(path);
 }
