@@ -80,7 +80,8 @@ static u32 between(u32 level, u32 low, u32 high)
 static void set_grace(struct roce_account *account, u64 level, u32 xoff, struct roce_bound top)
 {
 	account->grace.bytes = between(roce_charge_bytes(level), xoff, top.bytes);
-	account->grace.memory = between(roce_charge_memory(level), account->xoff.memory, top.memory);
+	account->grace.memory =
+		between(roce_charge_memory(level), account->xoff.memory, top.memory);
 }
 
 /* Where the headroom really begins. */

@@ -58,8 +58,8 @@ static void set_queue(struct roce_port *port, unsigned int prio, const u64 *valu
 
 	queue->lossless = value[ROCE_A_QUEUE_PFC];
 	queue->limit_bytes = value[ROCE_A_QUEUE_LIMIT];
-	queue->limit_memory =
-		roce_memory_for(port->pooled ? min(queue->limit_bytes, buffer) : queue->limit_bytes);
+	queue->limit_memory = roce_memory_for(port->pooled ? min(queue->limit_bytes, buffer) :
+							     queue->limit_bytes);
 	queue->share.alpha = alpha;
 	queue->share.reserved_bytes = queue->lossless ? 0 : value[ROCE_A_QUEUE_RESERVED];
 	roce_pool_hold(&port->sw->pool, &queue->share, queue->pooled_bytes);

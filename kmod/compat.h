@@ -43,9 +43,9 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 #ifdef HAVE_DCBNL_SETREWR
-#define ROCE_DCB_SETREWR(function)	.dcbnl_setrewr = (function),
+#define ROCE_DCB_REWR_OPS	.dcbnl_setrewr = roce_dcb_setrewr,
 #else
-#define ROCE_DCB_SETREWR(function)
+#define ROCE_DCB_REWR_OPS
 #endif
 
 /* Do for a frame that the port made what the core does before enqueue. */

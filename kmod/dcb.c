@@ -326,7 +326,7 @@ static const struct dcbnl_rtnl_ops roce_dcb_ops = {
 	.ieee_setapp		= roce_dcb_setapp,
 	.ieee_delapp		= roce_dcb_delapp,
 	.setapp			= roce_dcb_cee_setapp,
-	ROCE_DCB_SETREWR(roce_dcb_setrewr)
+	ROCE_DCB_REWR_OPS
 	.getdcbx		= roce_dcb_getdcbx,
 	.setdcbx		= roce_dcb_setdcbx,
 };

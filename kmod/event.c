@@ -74,14 +74,17 @@ static void note(struct roce_port *port, struct roce_event *event)
 
 void roce_event(struct roce_port *port, enum roce_event_type type, unsigned int prio)
 {
-	note(port, &(struct roce_event){ .type = type, .prio = prio,
-					 .action = port->watchdog.action });
+	struct roce_event event = { .type = type, .prio = prio, .action = port->watchdog.action };
+
+	note(port, &event);
 }
 
 void roce_event_drop(struct roce_port *port, unsigned int prio, unsigned int reason, int ingress)
 {
-	note(port, &(struct roce_event){ .type = ROCE_EVENT_DROP, .prio = prio, .reason = reason,
-					 .ingress = ingress, .packets = 1 });
+	struct roce_event event = { .type = ROCE_EVENT_DROP, .prio = prio, .reason = reason,
+				    .ingress = ingress, .packets = 1 };
+
+	note(port, &event);
 }
 
 /* Return false if there is nothing more to say. */

@@ -12,7 +12,7 @@
 
 #define PFC_OPCODE	0x0101
 
-static const u8 pfc_address[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x01 };
+const u8 roce_pfc_address[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x01 };
 
 static u64 quanta_ns(const struct roce_pfc *pfc, u32 quanta)
 {
@@ -98,7 +98,7 @@ u8 roce_pfc_receive(struct roce_pfc *pfc, const u8 *dst, const u8 *data, u32 len
 	u8 named;
 
 	if (len < ROCE_PFC_LEN || get_unaligned_be16(data) != PFC_OPCODE ||
-	    memcmp(dst, pfc_address, ETH_ALEN))
+	    memcmp(dst, roce_pfc_address, ETH_ALEN))
 		return 0;
 
 	named = data[3] & pfc->obeyed;
@@ -146,7 +146,7 @@ int roce_pfc_owed(struct roce_pfc *pfc, u8 wanted, u64 now)
 void roce_pfc_blank(const u8 *src, u8 *frame)
 {
 	memset(frame, 0, ETH_ZLEN);
-	memcpy(frame, pfc_address, ETH_ALEN);
+	memcpy(frame, roce_pfc_address, ETH_ALEN);
 	memcpy(frame + ETH_ALEN, src, ETH_ALEN);
 	put_unaligned_be16(ETH_P_PAUSE, frame + 2 * ETH_ALEN);
 	put_unaligned_be16(PFC_OPCODE, frame + ETH_HLEN);

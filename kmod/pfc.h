@@ -7,6 +7,8 @@
 #define ROCE_PFC_MAX_QUANTA	0xffff
 #define ROCE_PFC_QUANTUM_BYTES	64
 
+extern const u8 roce_pfc_address[ETH_ALEN];
+
 /* The pauses of one priority in one direction. */
 struct roce_pauses {
 	u64 since_ns;		/* when the latest frame took effect */

@@ -73,6 +73,11 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 	if (err)
 		return err;
 
+	/* A NIC, virtio's too, filters out the groups that nobody has joined. */
+	err = dev_mc_add(dev, roce_pfc_address);
+	if (err)
+		return err;
+
 	port->hook = (struct nf_hook_ops){
 		.hook		= roce_ingress_hook,
 		.priv		= port,
@@ -82,6 +87,8 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 		.priority	= HOOK_PRIORITY,
 	};
 	err = nf_register_net_hook(dev_net(dev), &port->hook);
+	if (err)
+		dev_mc_del(dev, roce_pfc_address);
 	port->hooked = !err;
 	return err;
 }
@@ -116,8 +123,10 @@ static void roce_destroy(struct Qdisc *sch)
 
 	roce_dcb_withdraw(port);
 	if (port->ingress) {
-		if (port->hooked)
+		if (port->hooked) {
 			nf_unregister_net_hook(dev_net(qdisc_dev(sch)), &port->hook);
+			dev_mc_del(qdisc_dev(sch), roce_pfc_address);
+		}
 		roce_ingress_detach(port->ingress);
 		roce_backlog_stop(&port->backlog);
 		synchronize_net();

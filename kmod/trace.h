@@ -13,15 +13,14 @@
 
 void roce_trace_addr(u8 *sockaddr, const struct roce_addr *addr, unsigned int version);
 
-#define ROCE_TRACE_REASONS \
-	REASON(LIMIT, limit) REASON(WRED, wred) REASON(HEADROOM, headroom) REASON(MEMORY, memory) \
-	REASON(GSO, gso) REASON(FLUSH, flush) REASON(WATCHDOG, watchdog) REASON(BUFFER, buffer)
-
-#undef REASON
-#define REASON(id, name) TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_##id);
-ROCE_TRACE_REASONS
-#undef REASON
-#define REASON(id, name) { ROCE_A_QSTAT_DROPS_##id, #name },
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_LIMIT);
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_WRED);
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_HEADROOM);
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_MEMORY);
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_GSO);
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_FLUSH);
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_WATCHDOG);
+TRACE_DEFINE_ENUM(ROCE_A_QSTAT_DROPS_BUFFER);
 
 TRACE_EVENT(roce_pause,
 	TP_PROTO(const struct net_device *dev, unsigned int queue, bool sent, u16 quanta),
@@ -82,7 +81,8 @@ TRACE_EVENT(roce_mark,
 );
 
 TRACE_EVENT(roce_drop,
-	TP_PROTO(const struct net_device *dev, unsigned int queue, unsigned int reason, int ingress),
+	TP_PROTO(const struct net_device *dev, unsigned int queue, unsigned int reason,
+		 int ingress),
 	TP_ARGS(dev, queue, reason, ingress),
 	TP_STRUCT__entry(
 		__array(char, dev, IFNAMSIZ)
@@ -97,7 +97,15 @@ TRACE_EVENT(roce_drop,
 		__entry->reason = reason;
 	),
 	TP_printk("dev=%s queue=%u reason=%s ingress=%d", __entry->dev, __entry->queue,
-		  __print_symbolic(__entry->reason, ROCE_TRACE_REASONS { 0, "none" }),
+		  __print_symbolic(__entry->reason,
+				   { ROCE_A_QSTAT_DROPS_LIMIT, "limit" },
+				   { ROCE_A_QSTAT_DROPS_WRED, "wred" },
+				   { ROCE_A_QSTAT_DROPS_HEADROOM, "headroom" },
+				   { ROCE_A_QSTAT_DROPS_MEMORY, "memory" },
+				   { ROCE_A_QSTAT_DROPS_GSO, "gso" },
+				   { ROCE_A_QSTAT_DROPS_FLUSH, "flush" },
+				   { ROCE_A_QSTAT_DROPS_WATCHDOG, "watchdog" },
+				   { ROCE_A_QSTAT_DROPS_BUFFER, "buffer" }),
 		  __entry->ingress)
 );
 
@@ -148,6 +156,6 @@ TRACE_EVENT(roce_rate,
 #endif /* ROCE_TRACE_H */
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH ../kmod
+#define TRACE_INCLUDE_PATH .
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

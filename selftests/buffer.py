@@ -86,7 +86,8 @@ def only_the_headroom_drops(headroom, drops):
     switch = held(2, f"queue 3 alpha 1 headroom {headroom}")
     switch.send(0, 1, 300)
     has(switch.queue("p1"), drops=drops, drops_headroom=drops)
-    has(switch.queue("p0"), headroom_peak_bytes=100_000 - drops * 1000, ingress_peak_bytes=(300 - drops) * 1000)
+    has(switch.queue("p0"), headroom_peak_bytes=100_000 - drops * 1000,
+        ingress_peak_bytes=(300 - drops) * 1000)
 
 
 @case()

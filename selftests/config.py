@@ -40,7 +40,8 @@ def load(netns, text, flags=""):
     return netns.attempt(f"rocectl config load {flags} {path}")
 
 
-@case(("cisco", [24, 26], 7, 153_600, 3_072_000, 7), ("nvidia", [*range(24, 32)], 6, 150_000, 1_500_000, 100),
+@case(("cisco", [24, 26], 7, 153_600, 3_072_000, 7),
+      ("nvidia", [*range(24, 32)], 6, 150_000, 1_500_000, 100),
       ("sonic", [3], 6, 1 << 20, 2 << 20, 5))
 def profile(name, dscps, cnp_queue, low, high, percent):
     switch = Switch(options="rate 1gbit dscp-map 9:3 queue 3 wred-prob 1%")
@@ -168,9 +169,11 @@ def saving_replaces_a_file_whole_or_not_at_all():
     (directory / "real").write_text("old")
     (directory / "real").chmod(0o600)
     (directory / "link").symlink_to("real")
-    result = netns.attempt(["sh", "-c", f"trap '' XFSZ; ulimit -f 0; rocectl config save {directory}/link"])
+    result = netns.attempt(
+        ["sh", "-c", f"trap '' XFSZ; ulimit -f 0; rocectl config save {directory}/link"])
     contains(result.stderr, "cannot write")
-    equal((sorted(os.listdir(directory)), (directory / "real").read_text()), (["link", "real"], "old"))
+    equal((sorted(os.listdir(directory)), (directory / "real").read_text()),
+          (["link", "real"], "old"))
 
     netns.run(f"rocectl config save {directory}/link")
     equal(((directory / "real").read_text(), (directory / "real").stat().st_mode & 0o777),

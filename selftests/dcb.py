@@ -47,7 +47,8 @@ def stock_dcb_reads_and_sets_ets():
     netns = Switch(1).netns
     before = scheduling(netns, "p0")
     ets = dcb(netns, "ets")
-    equal((sum(ets["tc_bw"]), ets["tc_tsa"][6:], ets["prio_tc"]), (100, ["ets", "strict"], [*range(8)]))
+    equal((sum(ets["tc_bw"]), ets["tc_tsa"][6:], ets["prio_tc"]),
+          (100, ["ets", "strict"], [*range(8)]))
     netns.run("dcb ets set dev p0 willing on")
     equal((scheduling(netns, "p0"), dcb(netns, "ets")["willing"]), (before, True))
 
@@ -83,7 +84,8 @@ def a_refusal_changes_nothing(command):
     check(result.returncode or "app" not in command, "it was accepted")
     equal(netns.settings("p0"), before)
     if "pfc" in command:
-        contains(run("dmesg"), 'p0: DCB settings refused: queue 1: "wred drop" would make PFC lossy')
+        contains(run("dmesg"),
+                 'p0: DCB settings refused: queue 1: "wred drop" would make PFC lossy')
 
 
 class Lldpad:

@@ -84,7 +84,8 @@ def other_commands_under_traffic():
                 "PORT_CHECK": u32("CHECK_IFINDEX", ifindex) + some_request(rng),
                 "HELD_GET": u32("HELD_IFINDEX", ifindex) + u32("HELD_QUEUE", rng.randrange(9)),
             }.items():
-                error, _ = genl.talk(family, 0, header(UAPI[f"ROCE_CMD_{name}"]) + damaged(rng, body))
+                error, _ = genl.talk(family, 0,
+                                     header(UAPI[f"ROCE_CMD_{name}"]) + damaged(rng, body))
                 outcomes[name, bool(error)] += 1
     equal(len(outcomes), 8, f"commands both accepted and refused, of {outcomes}")
     equal(switch.netns.json("port show"), before)

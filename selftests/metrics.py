@@ -58,16 +58,26 @@ def prometheus_scrapes_them_and_alerts():
     netns, publish = switch.netns, f"rocectl metrics --output {directory}/roce.prom"
     netns.ip("link set lo up")
     netns.run(publish)
-    (directory / "prometheus.yml").write_text(json.dumps({
-        "global": {"scrape_interval": "3s", "evaluation_interval": "3s"},
-        "rule_files": [str(ROOT / "contrib/roce-alerts.yml")],
-        "scrape_configs": [{"job_name": "node", "static_configs": [{"targets": ["127.0.0.1:9100"]}]}],
-    }))
+    (directory / "prometheus.yml").write_text(
+        json.dumps({
+            "global": {
+                "scrape_interval": "3s",
+                "evaluation_interval": "3s"
+            },
+            "rule_files": [str(ROOT / "contrib/roce-alerts.yml")],
+            "scrape_configs": [{
+                "job_name": "node",
+                "static_configs": [{
+                    "targets": ["127.0.0.1:9100"]
+                }]
+            }],
+        }))
     netns.start("prometheus-node-exporter --web.listen-address 127.0.0.1:9100 "
                 "--collector.disable-defaults --collector.textfile --web.disable-exporter-metrics "
                 f"--collector.textfile.directory {directory}", stdout=subprocess.DEVNULL)
-    netns.start(f"prometheus --web.listen-address 127.0.0.1:9090 --storage.tsdb.path {directory}/db "
-                f"--config.file {directory}/prometheus.yml", stdout=subprocess.DEVNULL)
+    netns.start(
+        f"prometheus --web.listen-address 127.0.0.1:9090 --storage.tsdb.path {directory}/db "
+        f"--config.file {directory}/prometheus.yml", stdout=subprocess.DEVNULL)
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def query(text):

@@ -48,7 +48,8 @@ def a_production_switch():
     db, netns = json.loads(path.read_text()), Links(5).netns
     result = netns.attempt(f"rocectl config load --sonic {path} --map Ethernet*=p*")
     equal(result.returncode, 0, result.stderr)
-    contains(result.stderr, "ignored tables:", "CABLE_LENGTH", "Ethernet8", "mtu", "red_max_threshold")
+    contains(result.stderr, "ignored tables:", "CABLE_LENGTH", "Ethernet8", "mtu",
+             "red_max_threshold")
 
     ports = netns.json("port show")
     equal([port["dev"] for port in ports], ["p0", "p4"])
@@ -66,14 +67,20 @@ def a_production_switch():
 def older_references_lists_and_ranges():
     netns = Links(2).netns
     result = load(netns, TEXT)
-    contains(result.stderr, "ignored tables: VLAN", "entries of PORT: Ethernet8", "pir", "headroom auto")
+    contains(result.stderr, "ignored tables: VLAN", "entries of PORT: Ethernet8", "pir",
+             "headroom auto")
     first, second = netns.json("port show")
     has(first, rate=10 ** 11, pfc_asymmetric=True, watchdog="forward", watchdog_detect=4 * 10 ** 8,
         watchdog_restore=6 * 10 ** 8)
     has(second, rate=25 * 10 ** 9, watchdog="drop")
     has(first["queues"][1], limit=51000, reserved=1000)
     for port in first, second:
-        equal({i: queue for i, queue in enumerate(port["dscp_map"]) if queue}, {10: 2, 26: 3, 48: 7})
+        equal({i: queue
+               for i, queue in enumerate(port["dscp_map"]) if queue}, {
+                   10: 2,
+                   26: 3,
+                   48: 7
+               })
         has(port["queues"][2], weight=80, pfc=False)
         has(port["queues"][3], pfc=True, wred_min=40000, wred_max=90000, wred_prob=20, alpha=0.125,
             headroom=41000, reserved=19000, xon_offset=2500)
@@ -101,10 +108,11 @@ def a_wrong_file_names_line_and_cause_and_changes_nothing():
         result = load(netns, TEXT.replace(right, wrong).replace("\n", "\r\n"))
         line = TEXT[:TEXT.index(right)].count("\n") + 1
         contains(result.stderr, f"db.json:{line}: ", cause)
-    for text, flags, cause in ((TEXT, "", "--map Ethernet0="), (TEXT, "--map Eth0=p0", "no such port"),
-                               (TEXT, "--map Ethernet0=p9", "no such device"),
-                               (TEXT, "--map Ethernet0=p0,Ethernet4=p0", "twice"),
-                               (TEXT.replace('"90000"', '"9"'), MAP, "wred-max (9b)"),
+    for text, flags, cause in ((TEXT, "", "--map Ethernet0="),
+                               (TEXT, "--map Eth0=p0", "no such port"), (TEXT, "--map Ethernet0=p9",
+                                                                         "no such device"),
+                               (TEXT, "--map Ethernet0=p0,Ethernet4=p0",
+                                "twice"), (TEXT.replace('"90000"', '"9"'), MAP, "wred-max (9b)"),
                                (TEXT[:-9], MAP, "not JSON"), ("[]", MAP, "object of tables")):
         result = load(netns, text, flags)
         check(result.returncode == 1 and cause in result.stderr, f"{cause}: {result.stderr}")

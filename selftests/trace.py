@@ -33,7 +33,8 @@ def pause_mark_and_drop():
 
     equal(traced("pause"), [f"dev=p{port} queue=3 sent={1 - port} quanta={quanta}"
                             for quanta in (65535, 0) for port in (1, 0)])
-    equal(traced("drop"), [f"dev=p1 queue=3 reason=headroom ingress={switch.netns.ifindex('p0')}"] * 8)
+    equal(traced("drop"),
+          [f"dev=p1 queue=3 reason=headroom ingress={switch.netns.ifindex('p0')}"] * 8)
     equal((traced("mark")[0], len(traced("mark"))),
           ("dev=p1 queue=3 depth=132000 qpn=17 psn=0", switch.total("ce_marked")))
 

@@ -13,7 +13,8 @@ def places(queues):
 
 
 def hosts(flows):
-    return sorted((int(flow["src"].split(".")[2]), int(flow["dst"].split(".")[2])) for flow in flows)
+    return sorted(
+        (int(flow["src"].split(".")[2]), int(flow["dst"].split(".")[2])) for flow in flows)
 
 
 def why(netns):

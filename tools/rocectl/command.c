@@ -47,8 +47,10 @@ static int parse_object(struct words *words, const struct object **object, struc
 
 	if (!suggestion.word)
 		return fail(err, "an object is missing; try \"rocectl help\"");
-	if (is_flag_word(suggestion.word))
-		return flag_parse(words, NULL, err);
+	if (is_flag_word(suggestion.word)) {
+		flag_parse(words, NULL, err);
+		return -1;
+	}
 
 	for (size_t i = 0; i < ARRAY_SIZE(objects); i++) {
 		*object = objects[i];

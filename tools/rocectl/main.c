@@ -32,9 +32,11 @@ static int parse_flags(struct words *words, char **argv, struct context *ctx, st
 	for (int i = 0; i < words->argc; i++) {
 		const char *word = argv[i], **value = NULL;
 
-		if (!is_flag_word(word) || (kept && !strcmp(argv[kept - 1], "dev")))
+		if (!is_flag_word(word) || (kept && !strcmp(argv[kept - 1], "dev"))) {
 			argv[kept++] = argv[i];
-		else if (is_flag(word, 'h', "help"))
+			continue;
+		}
+		if (is_flag(word, 'h', "help"))
 			argv[kept++] = (char *)"help";
 		else if (is_flag(word, 'j', "json"))
 			ctx->json = true;

@@ -76,12 +76,15 @@ static int open_socket(struct prober *prober, struct error *err)
 	};
 	const struct sock_fprog filter = { ARRAY_SIZE(code), code };
 	const struct sockaddr_ll here = { AF_PACKET, htons(ETH_P_ALL), (int)prober->port->ifindex };
+	struct packet_mreq group = { here.sll_ifindex, PACKET_MR_MULTICAST, ETH_ALEN };
 
+	memcpy(group.mr_address, pfc_address, ETH_ALEN);
 	prober->fd = socket(AF_PACKET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	if (prober->fd < 0 && errno == EPERM)
 		return fail(err, "permission denied: this needs root (CAP_NET_RAW); try sudo");
 	if (prober->fd < 0 || getrandom(&prober->nonce, sizeof(prober->nonce), 0) < 0 ||
 	    setsockopt(prober->fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) ||
+	    setsockopt(prober->fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &group, sizeof(group)) ||
 	    bind(prober->fd, (const struct sockaddr *)&here, sizeof(here)))
 		return fail(err, "cannot open a packet socket: %s", strerror(errno));
 	return 0;

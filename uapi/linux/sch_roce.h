@@ -321,7 +321,7 @@ enum {
 	ROCE_A_EVENT_UNSPEC,
 	ROCE_A_EVENT_PAD,
 	ROCE_A_EVENT_TYPE,		/* u32, enum roce_event_type */
-	ROCE_A_EVENT_SEQ,		/* u64; it counts lost events too, but not ROCE_EVENT_LOST */
+	ROCE_A_EVENT_SEQ,		/* u64; it counts the events that were lost too */
 	ROCE_A_EVENT_TIME,		/* u64, since the epoch */
 	ROCE_A_EVENT_IFINDEX,		/* u32 */
 	ROCE_A_EVENT_IFNAME,		/* string */
