@@ -31,8 +31,8 @@ MISTAKES = {
     "cnp_not_strict": ("a", "port set dev p0 queue 7 weight 5", "warning cnp-priority p0"),
     "order": ("a", "port set dev p0 order any queue 3 wred-max 200kb", "fault order p0"),
     "dynamic_order": ("a", "port set dev p0 queue 3 alpha 1/256", "fault order p0"),
-    "small_buffer":
-    ("a", "switch set buffer 100kb\nport set dev p0 queue 3 alpha 2", "fault order p0"),
+    "small_buffer": ("a", "switch set buffer 100kb\nport set dev p0 queue 3 alpha 2",
+                     "fault order p0"),
     "small_headroom": ("b", "port set dev west queue 3 headroom 10kb", "fault headroom west"),
     "no_watchdog": ("h", "port set dev h0 watchdog off", "fault no-watchdog h0"),
     "hasty_watchdog": ("a", "port set dev p1 watchdog-detect 200ms", "warning watchdog-time p1"),
@@ -163,9 +163,8 @@ def counters_tell_whether_a_sender_obeys(obeys):
 @case()
 def a_rate_that_is_not_reached():
     mesh = Mesh(2, options="rate 400gbit")
-    mesh.outside.start(
-        "python3 -c \"import socket\ns = socket.socket(17, 3)\nwhile 1: s.sendto(bytes(99), ('h0', 0))\""
-    )
+    mesh.outside.start("python3 -c \"import socket; s = socket.socket(socket.AF_PACKET, 3)\n"
+                       "while True: s.sendto(bytes(99), ('h0', 0))\"")
     until(lambda: mesh.outside.queue("h0", 0)["tx_packets"], "the flood")
     kinds = [finding["kind"] for finding in mesh.outside.json("check --interval 100ms")]
     check("rate-not-reached" in kinds, kinds)

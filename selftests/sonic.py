@@ -75,12 +75,8 @@ def older_references_lists_and_ranges():
     has(second, rate=25 * 10 ** 9, watchdog="drop")
     has(first["queues"][1], limit=51000, reserved=1000)
     for port in first, second:
-        equal({i: queue
-               for i, queue in enumerate(port["dscp_map"]) if queue}, {
-                   10: 2,
-                   26: 3,
-                   48: 7
-               })
+        equal({i: queue for i, queue in enumerate(port["dscp_map"]) if queue},
+              {10: 2, 26: 3, 48: 7})
         has(port["queues"][2], weight=80, pfc=False)
         has(port["queues"][3], pfc=True, wred_min=40000, wred_max=90000, wred_prob=20, alpha=0.125,
             headroom=41000, reserved=19000, xon_offset=2500)
@@ -108,12 +104,12 @@ def a_wrong_file_names_line_and_cause_and_changes_nothing():
         result = load(netns, TEXT.replace(right, wrong).replace("\n", "\r\n"))
         line = TEXT[:TEXT.index(right)].count("\n") + 1
         contains(result.stderr, f"db.json:{line}: ", cause)
-    for text, flags, cause in ((TEXT, "", "--map Ethernet0="),
-                               (TEXT, "--map Eth0=p0", "no such port"), (TEXT, "--map Ethernet0=p9",
-                                                                         "no such device"),
-                               (TEXT, "--map Ethernet0=p0,Ethernet4=p0",
-                                "twice"), (TEXT.replace('"90000"', '"9"'), MAP, "wred-max (9b)"),
-                               (TEXT[:-9], MAP, "not JSON"), ("[]", MAP, "object of tables")):
+    for text, flags, cause in (
+            (TEXT, "", "--map Ethernet0="), (TEXT, "--map Eth0=p0", "no such port"),
+            (TEXT, "--map Ethernet0=p9", "no such device"),
+            (TEXT, "--map Ethernet0=p0,Ethernet4=p0", "twice"),
+            (TEXT.replace('"90000"', '"9"'), MAP, "wred-max (9b)"),
+            (TEXT[:-9], MAP, "not JSON"), ("[]", MAP, "object of tables")):
         result = load(netns, text, flags)
         check(result.returncode == 1 and cause in result.stderr, f"{cause}: {result.stderr}")
     equal(netns.json("port show"), [])
