@@ -30,14 +30,16 @@ static u32 xoff_bytes(const struct roce_ledger *ledger, const struct roce_accoun
 static u32 xon_bytes(const struct roce_ledger *ledger, const struct roce_account *account)
 {
 	const struct roce_share *share = &account->share;
-	u64 threshold;
+	u64 threshold, free;
 
 	if (!share->alpha)
 		return account->xon.bytes;
 
-	threshold = roce_pool_free(ledger->pool) * share->alpha >> ROCE_ALPHA_SHIFT;
+	/* What is still in the headroom must have a place in the pool too. */
+	free = roce_pool_free(ledger->pool);
+	threshold = free * share->alpha >> ROCE_ALPHA_SHIFT;
 	threshold -= min_t(u64, threshold, account->xon_offset_bytes);
-	return share->reserved_bytes + min_t(u64, threshold, share->bytes);
+	return share->reserved_bytes + min(threshold, share->bytes + free);
 }
 
 static bool must_pause(const struct roce_account *account, u64 level, u32 xoff)
