@@ -7,7 +7,7 @@ import errno
 import struct
 
 from lib.debug import check_no_leak, fail_nth, failslab
-from lib.ktap import LONG, case, check, equal, main, note, scope
+from lib.ktap import DEBUG_KERNEL, LONG, case, check, equal, main, note, scope
 from lib.netlink import (CREATE, TCA_KIND, TCA_OPTIONS, UAPI, Netlink, RootQdisc, attr, attrs, nest,
                          u32, u64)
 from lib.nic import Connection, Nic
@@ -47,7 +47,7 @@ def settings_under_traffic():
     rng, switch, results = seeded(), Switch(), collections.Counter()
     qdisc = RootQdisc(switch.netns, "p1")
     with noise(switch.outside, ["e0", "e1"], rng):
-        for _ in range(20_000 if LONG else 1000):
+        for _ in range(20_000 if LONG else 200 if DEBUG_KERNEL else 1000):
             before, request = qdisc.attrs()[TCA_OPTIONS], some_request(rng)
             error = qdisc.request(request)
             results[errno.errorcode.get(error, "accepted")] += 1
@@ -77,7 +77,7 @@ def other_commands_under_traffic():
     ifindex, before = switch.netns.ifindex("p1"), switch.netns.json("port show")
 
     with noise(switch.outside, ["e0", "e1"], rng):
-        for _ in range(300):
+        for _ in range(60 if DEBUG_KERNEL else 300):
             for name, body in {
                 "SWITCH_GET": rng.choice([b"", some_attr(rng, 12)]),
                 "SWITCH_SET": some_attr(rng, UAPI["__ROCE_A_SWITCH_MAX"]),
@@ -103,7 +103,7 @@ def flow_dumps():
     equal(genl.talk(family, DUMP, good[:4]), (errno.EINVAL, []))
     equal(genl.talk(family, DUMP, good[:4] + u32("FLOW_IFINDEX", 1)), (errno.ENODEV, []))
     outcomes = collections.Counter()
-    for _ in range(500):
+    for _ in range(100 if DEBUG_KERNEL else 500):
         error, flows = genl.talk(family, rng.choice([DUMP, DUMP, 0]),
                                  damaged(rng, good + rng.choice([b"", some_attr(rng, 20)])))
         outcomes[bool(error), len(flows)] += 1
