@@ -37,6 +37,12 @@ def without_it_pfc_does_the_work():
     check(result.pauses and result.mean_queue > WRED_MAX, "the queue stayed short by itself")
 
 
+@case("paper", "connectx")
+def another_preset_idles_the_link(preset):
+    within(incast(3, 200, host=f"dcqcn-preset {preset}", window=16000 if LONG else 4000).busy,
+           0, 0.95, "the bottleneck's use")
+
+
 @case(*FLUID_MODEL if LONG else ())
 def paper_meets_the_fluid_model(senders=4):
     """The paper's parameters take very long to settle, so the short run only sees them go."""
