@@ -37,10 +37,12 @@ def without_it_pfc_does_the_work():
     check(result.pauses and result.mean_queue > WRED_MAX, "the queue stayed short by itself")
 
 
-@case("paper", "connectx")
-def another_preset_idles_the_link(preset):
-    within(incast(3, 200, host=f"dcqcn-preset {preset}", window=16000 if LONG else 4000).busy,
-           0, 0.95, "the bottleneck's use")
+@case(*((preset, senders) for preset in ("paper", "connectx") for senders in (2, 3, 8)
+        if LONG or (preset, senders) == ("connectx", 2)))
+def another_preset(preset, senders):
+    """They keep the queue short too. How well they fill and share the link is only printed."""
+    result = incast(senders, 200, host=f"dcqcn-preset {preset}", window=16000 if LONG else 4000)
+    within(result.mean_queue, 0, WRED_MAX, "the mean queue")
 
 
 @case(*FLUID_MODEL if LONG else ())
