@@ -34,10 +34,12 @@ module: headers
 
 # The module for another kernel, built in MODULE_BUILD from links to the source.
 guest-module: headers
-	@mkdir -p $(MODULE_BUILD)/kmod
+	@mkdir -p $(MODULE_BUILD)/kmod/wire
 	@find $(MODULE_BUILD) -type l -delete
 	@ln -s $(abspath Kbuild uapi) $(MODULE_BUILD)
 	@ln -s $(abspath kmod/Kbuild $(filter-out %.mod.c,$(wildcard kmod/*.[ch]))) $(MODULE_BUILD)/kmod
+	@ln -s $(abspath kmod/wire/Kbuild $(filter-out %.mod.c,$(wildcard kmod/wire/*.[ch]))) \
+		$(MODULE_BUILD)/kmod/wire
 	+$(KBUILD) M=$(abspath $(MODULE_BUILD)) modules
 
 install: install-module install-tools
@@ -61,7 +63,8 @@ lint bench:
 
 clean:
 	rm -rf $(BUILD) Module.symvers modules.order .*.cmd .*.o
-	rm -f $(addprefix kmod/,*.o *.ko *.mod *.mod.c .*.cmd .*.d .*.o modules.order)
+	rm -f $(foreach dir,kmod kmod/wire, \
+		$(addprefix $(dir)/,*.o *.ko *.mod *.mod.c .*.cmd .*.d .*.o modules.order))
 
 .PHONY: all headers module guest-module install install-module install-tools uninstall
 .PHONY: lint bench clean

@@ -10,7 +10,10 @@
  *
  * A full backlog drops, unseen by the qdisc, so a port also waits for room.
  * With RPS on the peer, the order is RPS's business and the room is not seen.
+ * A rocewire uses no backlog, and keeps order by itself.
  */
+
+#include <linux/rocewire.h>
 
 #include "backlog.h"
 
@@ -21,8 +24,11 @@ static void run_here(void *waker)
 
 void roce_backlog_init(struct roce_backlog *backlog, struct roce_waker *waker)
 {
+	const struct net_device *dev = qdisc_dev(waker->sch);
+
 	backlog->cpu = raw_smp_processor_id();
-	backlog->is_virtual = !qdisc_dev(waker->sch)->dev.parent;
+	backlog->is_virtual = !dev->dev.parent &&
+			      !(dev->rtnl_link_ops && !strcmp(dev->rtnl_link_ops->kind, ROCEWIRE_KIND));
 	INIT_CSD(&backlog->call, run_here, waker);
 }
 

@@ -11,13 +11,21 @@
 #include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/crc32.h>
+#include <linux/jhash.h>
 #include <linux/kernel.h>
 #include <linux/math64.h>
+#include <linux/prandom.h>
 #include <linux/sizes.h>
 #include <linux/spinlock.h>
 #include <linux/string.h>
 #include <linux/time64.h>
 #include "compat.h"
+
+/* Left to itself, the generator starts neighbouring seeds with similar, small numbers. */
+static inline void roce_seed(struct rnd_state *random, u64 seed)
+{
+	prandom_seed_state(random, jhash_2words(seed, seed >> 32, 0));
+}
 #else
 #include "kernel_shim.h"
 #endif

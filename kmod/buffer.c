@@ -38,18 +38,8 @@ static unsigned int free_slot(void)
 
 int roce_ingress_create(struct roce_port *port)
 {
-	struct roce_ingress *ingress;
-	unsigned int slot;
+	struct roce_ingress *ingress = kzalloc(sizeof(*ingress), GFP_KERNEL);
 
-	slot = free_slot();
-	if (!slot) {
-		roce_ingress_reap();
-		slot = free_slot();
-	}
-	if (!slot)
-		return -ENOSPC;
-
-	ingress = kzalloc(sizeof(*ingress), GFP_KERNEL);
 	if (!ingress)
 		return -ENOMEM;
 
@@ -57,11 +47,28 @@ int roce_ingress_create(struct roce_port *port)
 	ingress->sw = port->sw;
 	ingress->ifindex = roce_dev(port)->ifindex;
 	ingress->waker = &port->waker;
-	rcu_assign_pointer(roce_slots[slot], ingress);
-
 	port->ingress = ingress;
-	port->stamp = slot << ROCE_SLOT_SHIFT;
 	return 0;
+}
+
+/* Give the port a slot, unless it has one. A host is never charged, and needs none. */
+bool roce_ingress_publish(struct roce_port *port)
+{
+	unsigned int slot;
+
+	if (port->stamp)
+		return true;
+
+	slot = free_slot();
+	if (!slot) {
+		roce_ingress_reap();
+		slot = free_slot();
+	}
+	if (slot) {
+		rcu_assign_pointer(roce_slots[slot], port->ingress);
+		WRITE_ONCE(port->stamp, slot << ROCE_SLOT_SHIFT);
+	}
+	return slot;
 }
 
 /* Take no new charges. A grace period must pass before RTNL is released. */

@@ -22,6 +22,7 @@ struct roce_ingress {
 extern struct roce_ingress __rcu *roce_slots[ROCE_SLOTS];
 
 int roce_ingress_create(struct roce_port *port);
+bool roce_ingress_publish(struct roce_port *port);
 void roce_ingress_detach(struct roce_ingress *ingress);
 void roce_ingress_reap(void);
 void roce_ingress_settle(struct roce_ingress *ingress, unsigned int prio);

@@ -97,6 +97,12 @@ static void distribute(struct roce_port *port)
 		group_of[i] = value[ROCE_A_QUEUE_GROUP];
 		weights[i] = value[ROCE_A_QUEUE_STRICT] ? 0 : value[ROCE_A_QUEUE_WEIGHT];
 	}
+	if (setting[ROCE_A_PORT_WRED_SEED] != port->seed) {
+		port->seed = setting[ROCE_A_PORT_WRED_SEED];
+		roce_seed(&port->random, port->seed ?: get_random_u64());
+	}
+	WRITE_ONCE(port->balance, port->sw->settings.value[ROCE_A_SWITCH_BALANCE]);
+	WRITE_ONCE(port->balance_seed, port->sw->settings.value[ROCE_A_SWITCH_BALANCE_SEED]);
 	roce_classifier_set(&port->classifier, cfg);
 	roce_sched_set(&port->sched, group_of, weights);
 	roce_shaper_set(&port->shaper, bps, now);
@@ -121,7 +127,7 @@ void roce_change_refresh(struct roce_port *port)
 	spin_unlock_bh(qdisc_lock(roce_qdisc(port)));
 }
 
-static int commit(struct roce_port *port, const struct roce_change *change)
+static int commit(struct roce_port *port, struct roce_change *change)
 {
 	struct roce_host *old = port->host, *host = NULL;
 
@@ -129,6 +135,10 @@ static int commit(struct roce_port *port, const struct roce_change *change)
 		host = old ?: roce_host_create(port);
 		if (!host)
 			return -ENOMEM;
+	} else if (!roce_ingress_publish(port)) {
+		strscpy(change->why.text, "this machine has 4095 switch ports, which is the limit",
+			sizeof(change->why.text));
+		return -ENOSPC;
 	}
 
 	roce_switch_recount(port, &change->config);
@@ -197,24 +207,25 @@ int roce_configure(struct roce_port *port, const struct nlattr *opt, bool is_new
 	return finish(change, err ?: roce_change_apply(port, change), extack);
 }
 
-/* Judge a request by the rules of one port, and change nothing. @dev need not be a port. */
+/* Judge a request by the rules of one port, and change nothing. @dev is any device, or NULL. */
 int roce_rehearse(struct net_device *dev, const struct nlattr *opt, struct netlink_ext_ack *extack)
 {
-	const struct roce_port *port = roce_port_of(dev);
+	const struct roce_port *port = dev ? roce_port_of(dev) : NULL;
+	u64 bps = dev ? link_bps(dev, port ? port->link_bps : 0) : 0;
 	struct roce_change *change = roce_change_alloc();
 	int err;
 
 	if (!change)
 		return -ENOMEM;
 
-	err = roce_check_device(dev, extack) ?: roce_message_parse(&change->msg, opt, extack);
+	err = dev ? roce_check_device(dev, extack) : 0;
+	err = err ?: roce_message_parse(&change->msg, opt, extack);
 	if (port)
 		change->config = *port->config;
 	else
 		change->msg.request.replace = true;
 
-	err = err ?: roce_config_update(&change->config, &change->msg.request,
-					link_bps(dev, port ? port->link_bps : 0), &change->why);
+	err = err ?: roce_config_update(&change->config, &change->msg.request, bps, &change->why);
 	return finish(change, err, extack);
 }
 

@@ -9,7 +9,7 @@
 struct roce_change {
 	struct roce_message msg;
 	struct roce_config config;
-	struct roce_reason why;		/* after -EINVAL from roce_change_apply() */
+	struct roce_reason why;		/* empty unless a rule refused it */
 };
 
 /* All of these need RTNL. */

@@ -248,6 +248,9 @@ static int check_port(const struct roce_values *port, u64 link_bps, struct roce_
 	if (!link_bps && !(port->explicit & BIT_ULL(ROCE_A_PORT_RATE)))
 		return refuse(why, PORT,
 			      "the link's speed is unknown; give one, such as \"rate 10gbit\"");
+	if (value[ROCE_A_PORT_DCQCN_BYTES] && value[ROCE_A_PORT_DCQCN_BYTES] < SZ_1K)
+		return refuse(why, PORT, "dcqcn-bytes (%s) must be from 1kb to 1gb, or off",
+			      roce_quantity(ROCE_UNIT_SIZE, value[ROCE_A_PORT_DCQCN_BYTES]).text);
 	if (value[ROCE_A_PORT_DCQCN_MIN_RATE] > value[ROCE_A_PORT_RATE])
 		return refuse(why, PORT,
 			      "dcqcn-min-rate (%s) must not be above rate (%s); lower it",

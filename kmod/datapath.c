@@ -17,6 +17,7 @@
 
 #include <net/sock.h>
 
+#include "balance.h"
 #include "ecn.h"
 #include "host.h"
 #include "pause.h"
@@ -49,7 +50,10 @@ unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_
 		return roce_host_receive(port, skb);
 
 	if (likely(!port->stacked) || !roce_ingress_of(port, skb))
-		skb->tc_index = port->stamp | roce_classify_in(&port->classifier, skb);
+		skb->tc_index = READ_ONCE(port->stamp) | roce_classify_in(&port->classifier, skb);
+
+	if (unlikely(READ_ONCE(port->balance)))
+		roce_balance(port, skb);
 
 	/* No wire carries a socket's send buffer; through a bridge, veth would. */
 	if (skb->destructor && !skb_sk_is_prefetched(skb))

@@ -7,6 +7,10 @@
  * target, the rate before the cut. Once either has taken more than "steps" of
  * them the target itself rises, additively; once both have, it rises faster.
  *
+ * NICs and simulators have a sampled form of this, in which a CNP only leaves a
+ * note: alpha moves when its period ends, and the rate is cut when its interval does.
+ * Without a byte counter, the timer takes one additive step and then the faster ones.
+ *
  * No timer really runs. A flow remembers when its periods began, and catches
  * up, in bounded time, whenever it is looked at.
  */
@@ -26,19 +30,20 @@ struct params {
 	u64 alpha_period_ns, cut_interval_ns, timer_ns;
 	u32 g, alpha_init;
 	u32 bytes, steps;
-	bool clamp;
+	bool clamp, sampled;
 };
 
 struct state {
 	u64 target_bps;
 	u64 alpha_ns;		/* when the current alpha period began */
 	u64 timer_ns;		/* when the current timer period began */
-	u64 cut_ns;
+	u64 cut_ns;		/* of the last cut, or of the one that is due */
 	u32 alpha;
 	u32 bytes;		/* sent since the byte counter's last step */
-	u8 timer_steps;		/* since the last cut; it stops just past params.steps */
+	u8 timer_steps;		/* since the last cut; it stops 2 past params.steps */
 	u8 byte_steps;		/* likewise */
 	bool notified;		/* ever */
+	bool alpha_due, cut_due;
 };
 
 static const struct params *params_of(const struct roce_cc *cc)
@@ -117,6 +122,7 @@ static void dcqcn_configure(struct roce_cc *cc, const u64 *settings)
 		.bytes = settings[ROCE_A_PORT_DCQCN_BYTES],
 		.steps = settings[ROCE_A_PORT_DCQCN_STEPS],
 		.clamp = settings[ROCE_A_PORT_DCQCN_CLAMP],
+		.sampled = settings[ROCE_A_PORT_DCQCN_SAMPLED],
 	};
 }
 
@@ -132,6 +138,11 @@ static void decay_alpha(const struct params *p, struct state *s, u64 now)
 	u32 factor = ONE - p->g;
 
 	s->alpha_ns += periods * p->alpha_period_ns;
+	if (periods && s->alpha_due) {
+		s->alpha = times(s->alpha, factor) + p->g;
+		s->alpha_due = false;
+		periods--;
+	}
 	for (; periods && s->alpha; periods >>= 1, factor = times(factor, factor))
 		if (periods & 1)
 			s->alpha = times(s->alpha, factor);
@@ -139,7 +150,8 @@ static void decay_alpha(const struct params *p, struct state *s, u64 now)
 
 static u64 increase_bps(const struct params *p, const struct state *s)
 {
-	if (s->timer_steps > p->steps && s->byte_steps > p->steps)
+	if (p->bytes ? s->timer_steps > p->steps && s->byte_steps > p->steps :
+		       s->timer_steps > p->steps + 1)
 		return p->hai_bps;
 	if (s->timer_steps > p->steps || s->byte_steps > p->steps)
 		return p->ai_bps;
@@ -151,17 +163,17 @@ static void step(const struct params *p, struct roce_cc_flow *flow, u8 *steps)
 {
 	struct state *s = state_of(flow);
 
-	if (*steps <= p->steps)
+	if (*steps <= p->steps + 1)
 		++*steps;
 	s->target_bps = clamp(s->target_bps + increase_bps(p, s), p->min_bps, p->line_bps);
 	flow->bps = (flow->bps + s->target_bps + 1) / 2;
-	if (flow->bps >= p->line_bps)
+	if (flow->bps >= p->line_bps && !s->cut_due)
 		flow->bps = 0;
 }
 
-static u64 dcqcn_advance(const struct roce_cc *cc, struct roce_cc_flow *flow, u64 now)
+/* Return when the next period ends. */
+static u64 run_timer(const struct params *p, struct roce_cc_flow *flow, u64 now)
 {
-	const struct params *p = params_of(cc);
 	struct state *s = state_of(flow);
 	u64 periods;
 
@@ -172,7 +184,7 @@ static u64 dcqcn_advance(const struct roce_cc *cc, struct roce_cc_flow *flow, u6
 	s->timer_ns += periods * p->timer_ns;
 	for (; periods && flow->bps; periods--) {
 		/* From here on all steps are alike, and only the last few shape the rate. */
-		if (periods > SETTLE_STEPS && s->timer_steps > p->steps) {
+		if (periods > SETTLE_STEPS && s->timer_steps > p->steps + 1) {
 			u64 bps = increase_bps(p, s);
 
 			s->target_bps += bps * min(periods - SETTLE_STEPS,
@@ -184,10 +196,47 @@ static u64 dcqcn_advance(const struct roce_cc *cc, struct roce_cc_flow *flow, u6
 	return s->timer_ns + p->timer_ns;
 }
 
+static void cut(const struct params *p, struct roce_cc_flow *flow, u64 now)
+{
+	struct state *s = state_of(flow);
+	u64 bps = min(flow->bps ?: p->line_bps, p->line_bps);
+
+	/* Unclamped, a run of cuts keeps the target from before the first of them. */
+	if (p->clamp || s->timer_steps || !flow->bps)
+		s->target_bps = bps;
+	flow->bps = max(bps - mul_u64_u32_shr(bps, s->alpha, ONE_SHIFT + 1), p->min_bps);
+
+	s->cut_ns = now;
+	s->timer_ns = now;
+	s->bytes = 0;
+	s->timer_steps = 0;
+	s->byte_steps = 0;
+}
+
+static u64 dcqcn_advance(const struct roce_cc *cc, struct roce_cc_flow *flow, u64 now)
+{
+	const struct params *p = params_of(cc);
+	struct state *s = state_of(flow);
+
+	if (s->cut_due && now < s->cut_ns)
+		return min(run_timer(p, flow, now), s->cut_ns);
+
+	if (s->cut_due) {
+		run_timer(p, flow, s->cut_ns);
+		decay_alpha(p, s, s->cut_ns);
+		s->cut_due = false;
+		cut(p, flow, s->cut_ns);
+	}
+	return run_timer(p, flow, now);
+}
+
 static void dcqcn_sent(const struct roce_cc *cc, struct roce_cc_flow *flow, u32 bytes)
 {
 	const struct params *p = params_of(cc);
 	struct state *s = state_of(flow);
+
+	if (!p->bytes)
+		return;
 
 	/* The min() matters only just after dcqcn-bytes has been lowered. */
 	s->bytes = min(s->bytes, p->bytes) + bytes;
@@ -209,21 +258,27 @@ static void catch_up(const struct roce_cc *cc, struct roce_cc_flow *flow, u64 no
 		s->alpha = params_of(cc)->alpha_init;
 }
 
-static void cut(const struct params *p, struct roce_cc_flow *flow, u64 now)
+/* Periods and intervals are counted from the flow's first CNP. */
+static void leave_note(const struct params *p, struct roce_cc_flow *flow, u64 now)
 {
 	struct state *s = state_of(flow);
-	u64 bps = min(flow->bps ?: p->line_bps, p->line_bps);
+	u64 interval = p->cut_interval_ns ?: 1;
 
-	/* Unclamped, a run of cuts keeps the target from before the first of them. */
-	if (p->clamp || s->timer_steps || !flow->bps)
-		s->target_bps = bps;
-	flow->bps = max(bps - mul_u64_u32_shr(bps, s->alpha, ONE_SHIFT + 1), p->min_bps);
+	s->alpha_due = s->notified;
+	if (!s->notified) {
+		s->alpha_ns = now;
+		s->cut_ns = now;
+	}
+	if (!s->cut_due)
+		s->cut_ns += (div64_u64(now - s->cut_ns, interval) + 1) * interval;
+	s->cut_due = true;
 
-	s->cut_ns = now;
-	s->timer_ns = now;
-	s->bytes = 0;
-	s->timer_steps = 0;
-	s->byte_steps = 0;
+	/* Only a slowed flow is looked at. */
+	if (!flow->bps) {
+		flow->bps = p->line_bps;
+		s->target_bps = p->line_bps;
+		s->timer_ns = now;
+	}
 }
 
 static void dcqcn_notified(const struct roce_cc *cc, struct roce_cc_flow *flow, u64 now)
@@ -232,11 +287,14 @@ static void dcqcn_notified(const struct roce_cc *cc, struct roce_cc_flow *flow, 
 	struct state *s = state_of(flow);
 
 	catch_up(cc, flow, now);
-	if (!s->notified || now - s->cut_ns >= p->cut_interval_ns)
-		cut(p, flow, now);
-
-	s->alpha = times(s->alpha, ONE - p->g) + p->g;
-	s->alpha_ns = now;
+	if (p->sampled || s->cut_due) {
+		leave_note(p, flow, now);
+	} else {
+		if (!s->notified || now - s->cut_ns >= p->cut_interval_ns)
+			cut(p, flow, now);
+		s->alpha = times(s->alpha, ONE - p->g) + p->g;
+		s->alpha_ns = now;
+	}
 	s->notified = true;
 }
 

@@ -133,9 +133,13 @@ void roce_derive_defaults(struct roce_config *cfg, u64 link_bps)
 	derive_watchdog(cfg);
 }
 
-/* A shared buffer costs time for each packet, so there is none until a queue needs it. */
 void roce_config_derive_switch(struct roce_values *sw, const struct roce_demand *demand)
 {
+	roce_derive(sw, ROCE_A_SWITCH_BALANCE_SEED, 0);
+	roce_derive(sw, ROCE_A_SWITCH_BALANCE,
+		    sw->explicit & BIT_ULL(ROCE_A_SWITCH_BALANCE_SEED) ? ROCE_BALANCE_ECMP :
+									 ROCE_BALANCE_OFF);
+	/* A shared buffer costs time for each packet, so there is none until a queue needs it. */
 	roce_derive(sw, ROCE_A_SWITCH_BUFFER,
 		    demand->sharing ? roce_switch_settings[ROCE_A_SWITCH_BUFFER].preset : 0);
 }

@@ -88,16 +88,14 @@ static int switch_set(struct sk_buff *skb, struct genl_info *info)
 
 static int port_check(struct sk_buff *skb, struct genl_info *info)
 {
+	const struct nlattr *ifindex = info->attrs[ROCE_A_CHECK_IFINDEX];
 	struct net_device *dev;
-	int err;
-
-	if (GENL_REQ_ATTR_CHECK(info, ROCE_A_CHECK_IFINDEX))
-		return -EINVAL;
+	int err = -ENODEV;
 
 	rtnl_lock();
-	dev = __dev_get_by_index(genl_info_net(info),
-				 nla_get_u32(info->attrs[ROCE_A_CHECK_IFINDEX]));
-	err = dev ? roce_rehearse(dev, info->attrs[ROCE_A_CHECK_OPTIONS], info->extack) : -ENODEV;
+	dev = ifindex ? __dev_get_by_index(genl_info_net(info), nla_get_u32(ifindex)) : NULL;
+	if (dev || !ifindex)
+		err = roce_rehearse(dev, info->attrs[ROCE_A_CHECK_OPTIONS], info->extack);
 	rtnl_unlock();
 	return err;
 }

@@ -66,6 +66,8 @@ static const struct nla_policy port_policy[ROCE_A_PORT_MAX + 1] = {
 	[ROCE_A_PORT_WATCHDOG]		= { .type = NLA_U32 },
 	[ROCE_A_PORT_WATCHDOG_DETECT]	= { .type = NLA_U64 },
 	[ROCE_A_PORT_WATCHDOG_RESTORE]	= { .type = NLA_U64 },
+	[ROCE_A_PORT_WRED_SEED]		= { .type = NLA_U32 },
+	[ROCE_A_PORT_DCQCN_SAMPLED]	= { .type = NLA_U32 },
 };
 
 const struct nla_policy roce_switch_policy[ROCE_A_SWITCH_MAX + 1] = {
@@ -74,6 +76,8 @@ const struct nla_policy roce_switch_policy[ROCE_A_SWITCH_MAX + 1] = {
 	[ROCE_A_SWITCH_CHECK]		= { .type = NLA_U64 },
 	[ROCE_A_SWITCH_CLEAR_STATS]	= { .type = NLA_FLAG },
 	[ROCE_A_SWITCH_BUFFER]		= { .type = NLA_U32 },
+	[ROCE_A_SWITCH_BALANCE]		= { .type = NLA_U32 },
+	[ROCE_A_SWITCH_BALANCE_SEED]	= { .type = NLA_U32 },
 };
 
 /* Ports, queues and switches are handled alike. */

@@ -55,7 +55,7 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 			netif_is_bridge_master(dev) || netif_is_macvlan(dev);
 	roce_waker_init(&port->waker, sch);
 	roce_backlog_init(&port->backlog, &port->waker);
-	prandom_seed_state(&port->random, get_random_u64());
+	roce_seed(&port->random, get_random_u64());
 
 	err = roce_check_permission(extack) ?: check_place(sch, extack);
 	if (err)
@@ -66,10 +66,8 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 	if (!port->config || !port->cleared)
 		return -ENOMEM;
 
-	err = roce_switch_join(port) ?: roce_ingress_create(port);
-	if (err == -ENOSPC)
-		NL_SET_ERR_MSG(extack, "this machine has 4095 roce ports, which is the limit");
-	err = err ?: roce_configure(port, opt, true, extack) ?: roce_dcb_lend(port);
+	err = roce_switch_join(port) ?: roce_ingress_create(port) ?:
+	      roce_configure(port, opt, true, extack) ?: roce_dcb_lend(port);
 	if (err)
 		return err;
 
@@ -132,7 +130,10 @@ static void roce_destroy(struct Qdisc *sch)
 		synchronize_net();
 
 		roce_pause_farewell(port);
-		roce_ingress_reap();
+		if (port->stamp)
+			roce_ingress_reap();
+		else
+			kfree(port->ingress);
 	}
 	if (port->sw)
 		roce_switch_leave(port);

@@ -42,10 +42,12 @@ struct roce_port {
 	struct roce_ingress *ingress;
 	struct roce_host *host;		/* NULL on a switch port */
 	struct roce_switch *sw;		/* its namespace's, whatever its role */
-	u16 stamp;			/* the slot, in its place in tc_index */
+	u16 stamp;			/* the slot in its place in tc_index; 0 for none */
 	bool stacked;			/* packets reach it through another device */
 	bool pooled;			/* it is in a shared buffer */
 	bool detour;			/* dequeue may have more to do than send */
+	u8 balance;			/* enum roce_balance; like its seed, the switch's */
+	u32 balance_seed;
 	struct roce_classifier classifier;
 
 	/* Written for each packet. */
@@ -59,6 +61,7 @@ struct roce_port {
 	struct roce_responder probe;
 	struct roce_waker waker;
 	struct rnd_state random;
+	u32 seed;			/* that was last given for it */
 	bool closing;			/* the link is going down: pause nobody */
 	u64 count[ROCE_A_PSTAT_MAX + 1];
 

@@ -4,6 +4,9 @@
 
 #include "base.h"
 
+#define ROCE_MIN_RATE		1000ULL
+#define ROCE_MAX_RATE		16000000000000ULL
+
 /* What a frame costs on the wire besides its bytes: FCS, preamble and gap. */
 #define ROCE_FRAME_OVERHEAD	24
 
@@ -22,7 +25,14 @@ struct roce_rate {
 	u32 byte_frac;
 };
 
-void roce_rate_set(struct roce_rate *rate, u64 bps);
+static inline void roce_rate_set(struct roce_rate *rate, u64 bps)
+{
+	u64 rest;
+
+	rate->bps = bps;
+	rate->byte_ns = div64_u64_rem(8ULL * NSEC_PER_SEC, bps, &rest);
+	rate->byte_frac = mul_u64_u64_div_u64(rest, 1ULL << 32, bps);
+}
 
 static inline u32 roce_wire_bytes(u32 frame_bytes)
 {

@@ -39,7 +39,7 @@ const struct roce_setting roce_port_settings[ROCE_A_PORT_MAX + 1] = {
 	[ROCE_A_PORT_DCQCN_CUT_INTERVAL] = { "dcqcn-cut-interval", ROCE_ON_HOST, TIME(0) },
 	[ROCE_A_PORT_DCQCN_CLAMP] = { "dcqcn-clamp", ROCE_ON_HOST, BOOLEAN },
 	[ROCE_A_PORT_DCQCN_TIMER] = { "dcqcn-timer", ROCE_ON_HOST, TIME(1) },
-	[ROCE_A_PORT_DCQCN_BYTES] = { "dcqcn-bytes", ROCE_ON_HOST, SIZE(SZ_1K, SZ_1G) },
+	[ROCE_A_PORT_DCQCN_BYTES] = { "dcqcn-bytes", ROCE_ON_HOST, SIZE(0, SZ_1G) },
 	[ROCE_A_PORT_DCQCN_STEPS] = { "dcqcn-steps", ROCE_ON_HOST, NUMBER(0, 64) },
 	[ROCE_A_PORT_DCQCN_AI] = { "dcqcn-ai", ROCE_ON_HOST, RATE(1) },
 	[ROCE_A_PORT_DCQCN_HAI] = { "dcqcn-hai", ROCE_ON_HOST, RATE(1) },
@@ -50,6 +50,8 @@ const struct roce_setting roce_port_settings[ROCE_A_PORT_MAX + 1] = {
 				   ROCE_WATCHDOG_DROP },
 	[ROCE_A_PORT_WATCHDOG_DETECT] = { "watchdog-detect", ROCE_ON_BOTH, TIME(MILLISECOND) },
 	[ROCE_A_PORT_WATCHDOG_RESTORE] = { "watchdog-restore", ROCE_ON_BOTH, TIME(MILLISECOND) },
+	[ROCE_A_PORT_WRED_SEED] = { "wred-seed", ROCE_ON_SWITCH, NUMBER(0, U32_MAX) },
+	[ROCE_A_PORT_DCQCN_SAMPLED] = { "dcqcn-sampled", ROCE_ON_HOST, BOOLEAN },
 };
 
 const struct roce_setting roce_queue_settings[ROCE_A_QUEUE_MAX + 1] = {
@@ -72,6 +74,8 @@ const struct roce_setting roce_queue_settings[ROCE_A_QUEUE_MAX + 1] = {
 
 const struct roce_setting roce_switch_settings[ROCE_A_SWITCH_MAX + 1] = {
 	[ROCE_A_SWITCH_BUFFER] = { "buffer", ROCE_ON_SWITCH, SIZE(SZ_1K, SZ_1G), 16 * SZ_1M },
+	[ROCE_A_SWITCH_BALANCE] = { "balance", ROCE_ON_SWITCH, NUMBER(0, ROCE_BALANCE_ECMP) },
+	[ROCE_A_SWITCH_BALANCE_SEED] = { "balance-seed", ROCE_ON_SWITCH, NUMBER(0, U32_MAX) },
 };
 
 static struct roce_quantity decimal(u64 share)

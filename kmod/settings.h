@@ -2,10 +2,7 @@
 #ifndef ROCE_SETTINGS_H
 #define ROCE_SETTINGS_H
 
-#include "base.h"
-
-#define ROCE_MIN_RATE		1000ULL
-#define ROCE_MAX_RATE		16000000000000ULL
+#include "rate.h"
 
 enum roce_unit {
 	ROCE_UNIT_NUMBER,

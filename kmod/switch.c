@@ -36,8 +36,9 @@ int roce_switch_admits(const struct roce_port *port, const struct roce_config *c
 	return roce_config_check_switch(&port->sw->settings, demand.reserved_bytes, why);
 }
 
-static void update(struct roce_switch *sw, u32 old_buffer)
+static void update(struct roce_switch *sw, bool changed)
 {
+	u32 old_buffer = roce_switch_buffer(sw);
 	struct roce_port *port;
 
 	roce_config_derive_switch(&sw->settings, &sw->demand);
@@ -45,7 +46,7 @@ static void update(struct roce_switch *sw, u32 old_buffer)
 	if (roce_switch_buffer(sw))
 		WRITE_ONCE(sw->pool.size_bytes, roce_switch_buffer(sw) - sw->demand.reserved_bytes);
 
-	if (roce_switch_buffer(sw) != old_buffer)
+	if (changed || roce_switch_buffer(sw) != old_buffer)
 		list_for_each_entry(port, &sw->ports, member)
 			if (port->demand.ports)
 				roce_change_refresh(port);
@@ -58,7 +59,7 @@ void roce_switch_recount(struct roce_port *port, const struct roce_config *cfg)
 
 	sw->demand = demand_with(port, cfg);
 	port->demand = (struct roce_demand){};
-	update(sw, roce_switch_buffer(sw));
+	update(sw, false);
 	if (cfg)
 		port->demand = roce_config_demand(cfg);
 }
@@ -66,10 +67,8 @@ void roce_switch_recount(struct roce_port *port, const struct roce_config *cfg)
 /* The settings have been checked. */
 void roce_switch_set(struct roce_switch *sw, const struct roce_values *settings)
 {
-	u32 old_buffer = roce_switch_buffer(sw);
-
 	sw->settings = *settings;
-	update(sw, old_buffer);
+	update(sw, true);
 }
 
 int roce_switch_join(struct roce_port *port)

@@ -4,7 +4,7 @@
 SANITIZE := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # The module's files that need only kmod/base.h.
-PURE_KMOD := $(patsubst %,kmod/%.c,account cnp config dcqcn defaults packet pfc profile rate sched \
+PURE_KMOD := $(patsubst %,kmod/%.c,account cnp config dcqcn defaults packet pfc profile sched \
 	settings watchdog wred)
 KMOD_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuapi -iquote kmod -fno-strict-aliasing -Wall
 

@@ -3,14 +3,16 @@
 # The rest of a guest's life. scripts/vm puts its variables in front of this.
 
 export PATH=$ROOT/build/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LANG=C.UTF-8
-export TC_LIB_DIR=$ROOT/build/tc ROCE_GUEST=1 ROCE_CLOCK ROCE_MODULE TERM
+export TC_LIB_DIR=$ROOT/build/tc IP_LIB_DIR=$ROOT/build/ip
+export ROCE_GUEST=1 ROCE_CLOCK ROCE_MODULE TERM
 
 run() {
 	if [ ! "$KERNEL/root" -ef / ]; then
 		mkdir -p /lib/modules
 		mount --bind "$KERNEL/root/lib/modules" /lib/modules || return
 	fi
-	ip link set lo up && insmod "$ROCE_MODULE" && cd "$directory" || return
+	ip link set lo up && insmod "$ROCE_MODULE" && cd "$directory" &&
+		insmod "${ROCE_MODULE%/*}/wire/rocewire.ko" || return
 
 	if [ ${#command[@]} = 0 ]; then
 		setsid -c bash --norc -i

@@ -96,7 +96,7 @@ int switch_set(struct generic *genl, const struct switch_request *request, struc
 	return netlink_talk(&genl->nl, nlh, NULL, NULL, err);
 }
 
-/* Succeed if the device, as a port, would accept the request. */
+/* Succeed if the device, as a port, would accept the request. 0 is a device of unknown speed. */
 int port_rehearse(struct generic *genl, unsigned int ifindex, const struct request *request,
 		  struct error *err)
 {
@@ -107,7 +107,8 @@ int port_rehearse(struct generic *genl, unsigned int ifindex, const struct reque
 		return -1;
 
 	nlh = generic_start(genl, buffer, ROCE_CMD_PORT_CHECK, 0);
-	mnl_attr_put_u32(nlh, ROCE_A_CHECK_IFINDEX, ifindex);
+	if (ifindex)
+		mnl_attr_put_u32(nlh, ROCE_A_CHECK_IFINDEX, ifindex);
 	message_put_options(nlh, ROCE_A_CHECK_OPTIONS, request);
 	return netlink_talk(&genl->nl, nlh, NULL, NULL, err);
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include <linux/rocewire.h>
+
 #include "options.h"
 
 #define CHOICE(words) FORM_CHOICE, UNIT_NUMBER, words
@@ -13,6 +15,7 @@
 #define SIZE FORM_VALUE, UNIT_SIZE, "SIZE"
 #define RATE FORM_VALUE, UNIT_RATE, "RATE"
 #define TIME FORM_VALUE, UNIT_TIME, "TIME"
+#define PERCENT FORM_VALUE, UNIT_PERCENT, "PERCENT"
 #define FRACTION FORM_VALUE, UNIT_FRACTION, "FRACTION"
 
 const struct option_spec port_options[] = {
@@ -29,34 +32,36 @@ const struct option_spec port_options[] = {
 	  "what a pause storm causes" },
 	{ "watchdog-detect", ROCE_A_PORT_WATCHDOG_DETECT, TIME, "stuck time that makes a storm" },
 	{ "watchdog-restore", ROCE_A_PORT_WATCHDOG_RESTORE, TIME, "quiet time that ends it" },
+	{ "wred-seed", ROCE_A_PORT_WRED_SEED, FORM_OR_OFF, UNIT_NUMBER, "N|off", "makes marks repeatable", ON_SWITCH },
 	{ "dscp-map", ROCE_A_PORT_DSCP_MAP, FORM_MAP, UNIT_DSCP, "DSCP:QUEUE...",
 	  "such as 26:3, 24-31:3 or all:0" },
 	{ "pcp-map", ROCE_A_PORT_PCP_MAP, FORM_MAP, UNIT_NUMBER, "PCP:QUEUE...",
 	  "the same for VLAN priorities" },
 	{ "stamp-dscp", ROCE_A_PORT_STAMP_DSCP, FORM_OR_OFF, UNIT_DSCP, "DSCP|off",
-	  "host: given to RoCE that has DSCP 0" },
-	{ "stamp-ect", ROCE_A_PORT_STAMP_ECT, BOOLEAN, "host: make RoCE ECN-capable" },
-	{ "cc", ROCE_A_PORT_CC, CHOICE("none|dcqcn"), "host: congestion control" },
+	  "given to RoCE that has DSCP 0", ON_HOST },
+	{ "stamp-ect", ROCE_A_PORT_STAMP_ECT, BOOLEAN, "make RoCE ECN-capable", ON_HOST },
+	{ "cc", ROCE_A_PORT_CC, CHOICE("none|dcqcn"), "congestion control", ON_HOST },
 	{ "cnp-dscp", ROCE_A_PORT_CNP_DSCP, FORM_VALUE, UNIT_DSCP, "DSCP",
-	  "host: of the CNPs that it sends" },
+	  "of the CNPs that it sends", ON_HOST },
 	{ "cnp-interval", ROCE_A_PORT_CNP_INTERVAL, TIME,
-	  "host: least time between a flow's CNPs" },
-	{ "flow-limit", ROCE_A_PORT_FLOW_LIMIT, NUMBER("COUNT"), "host: flows in each direction" },
-	{ "flow-timeout", ROCE_A_PORT_FLOW_TIMEOUT, TIME, "host: when an idle flow is forgotten" },
+	  "least time between a flow's CNPs", ON_HOST },
+	{ "flow-limit", ROCE_A_PORT_FLOW_LIMIT, NUMBER("COUNT"), "flows in each direction", ON_HOST },
+	{ "flow-timeout", ROCE_A_PORT_FLOW_TIMEOUT, TIME, "when an idle flow is forgotten", ON_HOST },
 	{ "dcqcn-preset", ROCE_A_PORT_DCQCN_PRESET, CHOICE("lab|paper|connectx"),
-	  "host: defaults for the following" },
-	{ "dcqcn-g", ROCE_A_PORT_DCQCN_G, FRACTION, "how fast alpha moves" },
-	{ "dcqcn-alpha-init", ROCE_A_PORT_DCQCN_ALPHA_INIT, FRACTION, "alpha at the first CNP" },
+	  "defaults for the following", ON_HOST },
+	{ "dcqcn-g", ROCE_A_PORT_DCQCN_G, FRACTION, "how fast alpha moves", ON_HOST },
+	{ "dcqcn-alpha-init", ROCE_A_PORT_DCQCN_ALPHA_INIT, FRACTION, "alpha at the first CNP", ON_HOST },
 	{ "dcqcn-alpha-period", ROCE_A_PORT_DCQCN_ALPHA_PERIOD, TIME,
-	  "quiet time that lowers alpha" },
-	{ "dcqcn-cut-interval", ROCE_A_PORT_DCQCN_CUT_INTERVAL, TIME, "least time between cuts" },
-	{ "dcqcn-clamp", ROCE_A_PORT_DCQCN_CLAMP, BOOLEAN, "every cut lowers the target too" },
-	{ "dcqcn-timer", ROCE_A_PORT_DCQCN_TIMER, TIME, "time for one step up" },
-	{ "dcqcn-bytes", ROCE_A_PORT_DCQCN_BYTES, SIZE, "bytes for one step up" },
-	{ "dcqcn-steps", ROCE_A_PORT_DCQCN_STEPS, NUMBER("COUNT"), "steps of fast recovery" },
-	{ "dcqcn-ai", ROCE_A_PORT_DCQCN_AI, RATE, "additive increase" },
-	{ "dcqcn-hai", ROCE_A_PORT_DCQCN_HAI, RATE, "hyper increase" },
-	{ "dcqcn-min-rate", ROCE_A_PORT_DCQCN_MIN_RATE, RATE, "no cut goes below this" },
+	  "quiet time that lowers alpha", ON_HOST },
+	{ "dcqcn-cut-interval", ROCE_A_PORT_DCQCN_CUT_INTERVAL, TIME, "least time between cuts", ON_HOST },
+	{ "dcqcn-clamp", ROCE_A_PORT_DCQCN_CLAMP, BOOLEAN, "every cut lowers the target too", ON_HOST },
+	{ "dcqcn-sampled", ROCE_A_PORT_DCQCN_SAMPLED, BOOLEAN, "a CNP acts when a period ends", ON_HOST },
+	{ "dcqcn-timer", ROCE_A_PORT_DCQCN_TIMER, TIME, "time for one step up", ON_HOST },
+	{ "dcqcn-bytes", ROCE_A_PORT_DCQCN_BYTES, FORM_OR_OFF, UNIT_SIZE, "SIZE|off", "bytes for one step up", ON_HOST },
+	{ "dcqcn-steps", ROCE_A_PORT_DCQCN_STEPS, NUMBER("COUNT"), "steps of fast recovery", ON_HOST },
+	{ "dcqcn-ai", ROCE_A_PORT_DCQCN_AI, RATE, "additive increase", ON_HOST },
+	{ "dcqcn-hai", ROCE_A_PORT_DCQCN_HAI, RATE, "hyper increase", ON_HOST },
+	{ "dcqcn-min-rate", ROCE_A_PORT_DCQCN_MIN_RATE, RATE, "no cut goes below this", ON_HOST },
 	{},
 };
 
@@ -66,26 +71,38 @@ const struct option_spec queue_options[] = {
 	  "the group goes before weighted ones" },
 	{ "weight", ROCE_A_QUEUE_WEIGHT, NUMBER("W"), "the group's share (1 to 1000)" },
 	{ "limit", ROCE_A_QUEUE_LIMIT, SIZE, "depth for what PFC does not protect" },
-	{ "wred", ROCE_A_QUEUE_WRED, CHOICE("off|ecn|drop"), "switch: what congestion does" },
-	{ "wred-min", ROCE_A_QUEUE_WRED_MIN, SIZE, "switch: depth at which it begins" },
-	{ "wred-max", ROCE_A_QUEUE_WRED_MAX, SIZE, "switch: depth at which it hits all" },
-	{ "wred-prob", ROCE_A_QUEUE_WRED_PROB, FORM_VALUE, UNIT_PERCENT, "PERCENT",
-	  "switch: share hit just below wred-max" },
+	{ "wred", ROCE_A_QUEUE_WRED, CHOICE("off|ecn|drop"), "what congestion does", ON_SWITCH },
+	{ "wred-min", ROCE_A_QUEUE_WRED_MIN, SIZE, "depth at which it begins", ON_SWITCH },
+	{ "wred-max", ROCE_A_QUEUE_WRED_MAX, SIZE, "depth at which it hits all", ON_SWITCH },
+	{ "wred-prob", ROCE_A_QUEUE_WRED_PROB, PERCENT,
+	  "share hit just below wred-max", ON_SWITCH },
 	{ "pfc", ROCE_A_QUEUE_PFC, BOOLEAN, "send and obey pause frames" },
-	{ "xon", ROCE_A_QUEUE_XON, SIZE, "switch: ingress backlog that resumes" },
-	{ "xoff", ROCE_A_QUEUE_XOFF, SIZE, "switch: ingress backlog that pauses" },
+	{ "xon", ROCE_A_QUEUE_XON, SIZE, "ingress backlog that resumes", ON_SWITCH },
+	{ "xoff", ROCE_A_QUEUE_XOFF, SIZE, "ingress backlog that pauses", ON_SWITCH },
 	{ "headroom", ROCE_A_QUEUE_HEADROOM, FORM_OR_AUTO, UNIT_SIZE, "SIZE|auto",
-	  "switch: room above xoff" },
-	{ "reserved", ROCE_A_QUEUE_RESERVED, SIZE, "switch: its own part of the shared buffer" },
+	  "room above xoff", ON_SWITCH },
+	{ "reserved", ROCE_A_QUEUE_RESERVED, SIZE, "its own part of the shared buffer", ON_SWITCH },
 	{ "alpha", ROCE_A_QUEUE_ALPHA, FORM_OR_OFF, UNIT_FACTOR, "FACTOR|off",
-	  "switch: threshold, times the free buffer" },
-	{ "xon-offset", ROCE_A_QUEUE_XON_OFFSET, SIZE, "switch: resume this far below that" },
+	  "threshold, times the free buffer", ON_SWITCH },
+	{ "xon-offset", ROCE_A_QUEUE_XON_OFFSET, SIZE, "resume this far below that", ON_SWITCH },
 	{},
 };
 
 const struct option_spec switch_options[] = {
 	{ "buffer", ROCE_A_SWITCH_BUFFER, FORM_OR_AUTO, UNIT_SIZE, "SIZE|auto",
 	  "the buffer that the ports share" },
+	{ "balance", ROCE_A_SWITCH_BALANCE, CHOICE("off|ecmp"), "how RoCE picks among equal routes" },
+	{ "balance-seed", ROCE_A_SWITCH_BALANCE_SEED, NUMBER("N"), "for the hash of a flow" },
+	{},
+};
+
+const struct option_spec wire_options[] = {
+	{ "speed", ROCEWIRE_A_SPEED, RATE, "10gbit by default" },
+	{ "delay", ROCEWIRE_A_DELAY, TIME, "from one end to the other" },
+	{ "loss", ROCEWIRE_A_LOSS, PERCENT, "share of frames that is lost" },
+	{ "seed", ROCEWIRE_A_SEED, NUMBER("N"), "decides which they are" },
+	{ "dscp", ROCEWIRE_A_DSCP, FORM_VALUE, UNIT_DSCP, "DSCP", "48 by default" },
+	{ "dscp-loss", ROCEWIRE_A_DSCP_LOSS, PERCENT, "further loss, of that DSCP only" },
 	{},
 };
 

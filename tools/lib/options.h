@@ -25,11 +25,13 @@ struct option_spec {
 	enum unit unit;
 	const char *argument; /* for help; for a choice, the words, separated by | */
 	const char *help;
+	enum { ON_BOTH, ON_SWITCH, ON_HOST } roles;
 };
 
 extern const struct option_spec port_options[];
 extern const struct option_spec queue_options[];
 extern const struct option_spec switch_options[];
+extern const struct option_spec wire_options[];
 
 const struct option_spec *option_find(const struct option_spec *table, const char *name);
 bool option_is_wide(const struct option_spec *option);

@@ -287,21 +287,21 @@ int parse_options(struct words *words, struct settings *change, struct error *er
 	return parse_more_options(words, change, err);
 }
 
-/* The same for a switch. */
-int parse_switch_options(struct words *words, struct values *change, struct error *err)
+/* The options of a switch or of a wire. */
+int parse_plain_options(struct words *words, const struct option_spec *table, struct values *change,
+			struct error *err)
 {
 	for (const char *word; (word = words_next(words));) {
-		const struct option_spec *option = option_find(switch_options, word);
+		const struct option_spec *option = option_find(table, word);
 		struct suggestion suggestion = { .word = word };
 		struct assignment assignment;
 
-		if (!option && is_option_word(word))
+		if (!option && table == switch_options && is_option_word(word))
 			return fail(err, "%s belongs to a port, not to the switch", word);
 		if (!option) {
-			for (option = switch_options; option->name; option++)
+			for (option = table; option->name; option++)
 				suggestion_offer(&suggestion, option->name);
-			return suggestion_fail(&suggestion, "option",
-					       "\"rocectl switch help\" lists them", err);
+			return suggestion_fail(&suggestion, "option", "\"help\" lists them", err);
 		}
 		if (parse_assignment(option, words, &assignment, err))
 			return -1;

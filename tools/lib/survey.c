@@ -12,16 +12,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ethernet.h"
 #include "survey.h"
 
 #include <linux/net_namespace.h>
+#include <linux/rocewire.h>
 #include <linux/rtnetlink.h>
 
 #define NAMED "/run/netns/"
 #define OURS "/proc/thread-self/ns/net"
-
-/* FCS, preamble and gap. */
-#define FRAME_OVERHEAD 24
 
 static struct space *find_space(const struct survey *survey, ino_t inode)
 {
@@ -84,6 +83,7 @@ static void find_spaces(struct survey *survey, int home, bool everywhere)
 static void read_link(const struct nlmsghdr *nlh, void *data)
 {
 	const struct nlattr *tb[IFLA_MAX + 1], *info[IFLA_INFO_MAX + 1], *xdp[IFLA_XDP_MAX + 1];
+	const struct nlattr *wire[ROCEWIRE_A_MAX + 1];
 	const struct ifinfomsg *ifi = mnl_nlmsg_get_payload(nlh);
 	struct link link = { data, ifi->ifi_index, .flags = ifi->ifi_flags, .peer_nsid = -1 };
 
@@ -106,8 +106,12 @@ static void read_link(const struct nlmsghdr *nlh, void *data)
 			       offsetof(struct rtnl_link_stats64, tx_dropped),
 		       sizeof(link.tx_dropped));
 
+	if (!strcmp(link.kind, ROCEWIRE_KIND)) {
+		message_index_nest(info[IFLA_INFO_DATA], wire, ROCEWIRE_A_MAX);
+		link.delay_ns = message_get_uint(wire[ROCEWIRE_A_DELAY]);
+	}
 	/* For other kinds, this is the device beneath. */
-	if (!strcmp(link.kind, "veth"))
+	if (!strcmp(link.kind, "veth") || !strcmp(link.kind, ROCEWIRE_KIND))
 		link.peer_index = message_get_uint(tb[IFLA_LINK]);
 	if (tb[IFLA_LINK_NETNSID])
 		link.peer_nsid = (int)mnl_attr_get_u32(tb[IFLA_LINK_NETNSID]);

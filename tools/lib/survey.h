@@ -18,6 +18,7 @@ struct link {
 	char name[IF_NAMESIZE], kind[IF_NAMESIZE];
 	bool has_xdp;
 	uint64_t tx_dropped;
+	uint64_t delay_ns; /* of a rocewire */
 	struct link *master;
 	struct link *peer; /* the other end of its cable, if that can be seen */
 

@@ -204,9 +204,11 @@ void text_queue_counters(FILE *out, const struct counters *queues)
 
 void text_list_options(FILE *out, const struct option_spec *option)
 {
+	static const char *const roles[] = { "", "switch: ", "host: " };
+
 	for (; option->name; option++)
-		fprintf(out, INDENT "%s %-*s %s\n", option->name, 34 - (int)strlen(option->name),
-			option->argument, option->help);
+		fprintf(out, INDENT "%s %-*s %s%s\n", option->name, 34 - (int)strlen(option->name),
+			option->argument, roles[option->roles], option->help);
 }
 
 void text_options_help(FILE *out)

@@ -5,13 +5,11 @@
 #include <string.h>
 
 #include "check.h"
+#include "ethernet.h"
 
 #define DATA_DSCP 26
 #define DATA_QUEUE 3
 #define CNP_DSCP 48
-
-#define QUANTUM_BYTES 64
-#define LONGEST_PAUSE_BITS (0xffffULL * QUANTUM_BYTES * 8)
 
 #define size_text(bytes) (unit_rounded(UNIT_SIZE, bytes).text)
 
@@ -120,21 +118,9 @@ static void check_ecn(struct checker *checker, const struct link *link, unsigned
 		       size_text(value[ROCE_A_QUEUE_XON]), size_text(min));
 }
 
-/* Two frames, the pause frame, and the time that a peer of this speed may take to obey it. */
 static uint64_t headroom_needed(const struct link *link)
 {
-	static const struct {
-		uint64_t gbit, quanta;
-	} responses[] = {
-		{ 1, 2 }, { 10, 67 }, { 25, 80 }, { 40, 118 }, { 100, 394 }, { 400, 905 }
-	};
-	const uint64_t ethernet = 18, pause_frame = 84;
-	size_t i = 0;
-
-	while (i + 1 < ARRAY_SIZE(responses) &&
-	       responses[i].gbit * SECOND_NS < port_setting(link->port, ROCE_A_PORT_RATE))
-		i++;
-	return 2 * (link->mtu + ethernet) + pause_frame + responses[i].quanta * QUANTUM_BYTES;
+	return headroom_for(port_setting(link->port, ROCE_A_PORT_RATE), link->delay_ns, link->mtu);
 }
 
 static void check_headroom(struct checker *checker, const struct link *link, unsigned int i)

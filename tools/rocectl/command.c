@@ -123,7 +123,7 @@ static int parse_next(struct words *words, const struct object *object, struct c
 	if (takes & TAKES_PORT_OPTIONS)
 		return parse_more_options(words, &cmd->change, err);
 	if (takes & TAKES_SWITCH_OPTIONS)
-		return parse_switch_options(words, &cmd->switch_change, err);
+		return parse_plain_options(words, switch_options, &cmd->switch_change, err);
 
 	if (!(takes & TAKES_FILE) || cmd->file)
 		return fail(err, "\"%s%s%s\" takes no %s, but got \"%.64s\"", object->name,

@@ -37,7 +37,7 @@ static int parse_line(struct plan *plan, struct planned_port **port, struct word
 	if (words_accept(&words, "switch")) {
 		*port = NULL;
 		plan->switch_line = line;
-		return parse_switch_options(&words, &plan->switch_settings, err);
+		return parse_plain_options(&words, switch_options, &plan->switch_settings, err);
 	}
 	if (words_accept(&words, "port")) {
 		if (!words.argc)

@@ -16,6 +16,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "ethernet.h"
 #include "rocectl.h"
 
 #include <linux/filter.h>
@@ -26,9 +27,6 @@
 /* With several queues, frames that follow each other closely can change places. */
 #define GAP_NS (150 * MILLISECOND_NS)
 
-#define PFC_OPCODE 0x0101
-
-static const uint8_t pfc_address[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x01 };
 static const uint8_t broadcast[ETH_ALEN] = { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff };
 
 static void help(void)

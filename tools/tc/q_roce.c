@@ -6,7 +6,7 @@
 
 #include <linux/rtnetlink.h>
 
-#include "json.h"
+#include "iproute2.h"
 #include "message.h"
 #include "parse.h"
 #include "text.h"
@@ -26,10 +26,6 @@ struct qdisc_util {
 			 bool *has);
 };
 
-struct json_writer *get_json_writer(void);
-bool is_json_context(void);
-void jsonw_name(struct json_writer *writer, const char *name);
-PRINTF_LIKE(2) void jsonw_printf(struct json_writer *writer, const char *format, ...);
 extern const char *tc_newline __asm__("_SL_"); /* "\\" with -oneline */
 
 static int parse_qdisc(const struct qdisc_util *qu, int argc, char **argv, struct nlmsghdr *nlh,
@@ -92,23 +88,13 @@ static void output_open(struct output *output)
 		output->text = checked(open_memstream(&output->buffer, &output->len));
 }
 
-static void close_json(struct json_object *json)
-{
-	json_object_object_foreach(json, name, member) {
-		jsonw_name(get_json_writer(), name);
-		jsonw_printf(get_json_writer(), "%s",
-			     json_object_to_json_string_ext(member, JSON_C_TO_STRING_PLAIN));
-	}
-	json_object_put(json);
-}
-
 /* tc has written a space before our text, and ends the last line itself. */
 static int output_close(struct output *output, FILE *out)
 {
 	char *rest;
 
 	if (!output->text) {
-		close_json(output->json);
+		iproute2_print_json(output->json);
 		return 0;
 	}
 

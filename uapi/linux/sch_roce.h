@@ -58,6 +58,11 @@ enum roce_watchdog_action {
 	ROCE_WATCHDOG_ALERT,
 };
 
+enum roce_balance {
+	ROCE_BALANCE_OFF,
+	ROCE_BALANCE_ECMP,
+};
+
 enum roce_cc_kind {
 	ROCE_CC_NONE,
 	ROCE_CC_DCQCN,
@@ -110,7 +115,7 @@ enum {
 	ROCE_A_PORT_DCQCN_CUT_INTERVAL,	/* u64, time */
 	ROCE_A_PORT_DCQCN_CLAMP,	/* u32, boolean */
 	ROCE_A_PORT_DCQCN_TIMER,	/* u64, time */
-	ROCE_A_PORT_DCQCN_BYTES,	/* u32, size */
+	ROCE_A_PORT_DCQCN_BYTES,	/* u32, size; 0 is off */
 	ROCE_A_PORT_DCQCN_STEPS,	/* u32 */
 	ROCE_A_PORT_DCQCN_AI,		/* u64, rate */
 	ROCE_A_PORT_DCQCN_HAI,		/* u64, rate */
@@ -121,6 +126,8 @@ enum {
 	ROCE_A_PORT_WATCHDOG_DETECT,	/* u64, time */
 	ROCE_A_PORT_WATCHDOG_RESTORE,	/* u64, time */
 	ROCE_A_PORT_DRIVER_DCB,		/* flag, dump: dcbnl goes to the driver, not to the port */
+	ROCE_A_PORT_WRED_SEED,		/* u32, of WRED; 0 is a random one */
+	ROCE_A_PORT_DCQCN_SAMPLED,	/* u32, boolean */
 	__ROCE_A_PORT_MAX,
 };
 
@@ -265,6 +272,8 @@ enum {
 	ROCE_A_SWITCH_STATS_TOTAL,
 	ROCE_A_SWITCH_EVENT_SEQ,	/* u64, reply: of the last event that was sent */
 	ROCE_A_SWITCH_BUFFER,		/* u32, size; "auto" is its default, and 0 is none */
+	ROCE_A_SWITCH_BALANCE,		/* u32, enum roce_balance */
+	ROCE_A_SWITCH_BALANCE_SEED,	/* u32 */
 	__ROCE_A_SWITCH_MAX,
 };
 
@@ -285,7 +294,7 @@ enum {
 
 enum {
 	ROCE_A_CHECK_UNSPEC,
-	ROCE_A_CHECK_IFINDEX,		/* u32; it need not be a port yet */
+	ROCE_A_CHECK_IFINDEX,		/* u32; optional, and it need not be a port yet */
 	ROCE_A_CHECK_OPTIONS,		/* nest of ROCE_A_PORT_* */
 	__ROCE_A_CHECK_MAX,
 };

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * IFLA_INFO_DATA of a rocewire. Numbers never change: new attributes go at the end.
+ * Units are as in sch_roce.h. A setting belongs to both ends.
+ */
+#ifndef _UAPI_LINUX_ROCEWIRE_H
+#define _UAPI_LINUX_ROCEWIRE_H
+
+#define ROCEWIRE_KIND	"rocewire"
+
+enum {
+	ROCEWIRE_A_UNSPEC,
+	ROCEWIRE_A_PAD,
+	ROCEWIRE_A_PEER_NAME,		/* string; this and the next three are for a new wire */
+	ROCEWIRE_A_PEER_NETNS_FD,	/* u32; without it, the requester's namespace */
+	ROCEWIRE_A_PEER_ADDRESS,	/* 6 bytes */
+	ROCEWIRE_A_PEER_INDEX,		/* s32 */
+	ROCEWIRE_A_SPEED,		/* u64, rate */
+	ROCEWIRE_A_DELAY,		/* u64, time */
+	ROCEWIRE_A_LOSS,		/* u32, share of all frames */
+	ROCEWIRE_A_SEED,		/* u32; giving it starts the losses afresh */
+	ROCEWIRE_A_DSCP,		/* u32 */
+	ROCEWIRE_A_DSCP_LOSS,		/* u32, share of the IP packets with that DSCP */
+	ROCEWIRE_A_LOST,		/* u64, dump: frames for this end that were lost */
+	ROCEWIRE_A_LATE,		/* u64, dump: delivered over one largest frame too late */
+	ROCEWIRE_A_LATE_MAX,		/* u64, time, dump: the worst of those */
+	__ROCEWIRE_A_MAX,
+};
+
+#define ROCEWIRE_A_MAX (__ROCEWIRE_A_MAX - 1)
+
+#endif /* _UAPI_LINUX_ROCEWIRE_H */
