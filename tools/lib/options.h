@@ -62,6 +62,12 @@ static inline bool values_have(const struct values *values, unsigned int attr)
 	return values->present & BIT(attr);
 }
 
+static inline void values_put(struct values *values, unsigned int attr, uint64_t value)
+{
+	values->present |= BIT(attr);
+	values->value[attr] = value;
+}
+
 static inline unsigned int map_size(const struct option_spec *option)
 {
 	return option->attr == ROCE_A_PORT_DSCP_MAP ? ROCE_DSCPS : ROCE_PCPS;

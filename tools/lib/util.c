@@ -61,6 +61,13 @@ char *formatted(const char *format, ...)
 	return checked(len < 0 ? NULL : text);
 }
 
+void free_strings(char **strings, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		free(strings[i]);
+	free(strings);
+}
+
 uint64_t now_ns(void)
 {
 	struct timespec now;

@@ -37,6 +37,8 @@ void *grow(void *items, size_t count, size_t size);
 /* The caller frees it. */
 PRINTF_LIKE(1) char *formatted(const char *format, ...);
 
+void free_strings(char **strings, size_t count);
+
 #define MILLISECOND_NS 1000000ULL
 #define SECOND_NS 1000000000ULL
 

@@ -26,12 +26,6 @@ struct import {
 	uint8_t queue_of[MAX_CLASS + 1]; /* by traffic class */
 };
 
-static void put(struct values *values, unsigned int attr, uint64_t value)
-{
-	values->present |= BIT(attr);
-	values->value[attr] = value;
-}
-
 /* Copy a number, if it is there, times @scale. */
 static bool copy(struct import *im, const struct entry *entry, const char *field, int64_t low,
 		 int64_t high, uint64_t scale, struct values *values, unsigned int attr)
@@ -40,7 +34,7 @@ static bool copy(struct import *im, const struct entry *entry, const char *field
 
 	if (!configdb_number(&im->db, entry, field, low, high, &value))
 		return false;
-	put(values, attr, value * scale);
+	values_put(values, attr, value * scale);
 	return true;
 }
 
@@ -83,7 +77,7 @@ static void import_maps(struct import *im)
 	if (pcps.fields)
 		settings->port.present |= BIT(ROCE_A_PORT_PCP_MAP);
 	if (pcps.fields && !dscps.fields)
-		put(&settings->port, ROCE_A_PORT_TRUST, ROCE_TRUST_PCP);
+		values_put(&settings->port, ROCE_A_PORT_TRUST, ROCE_TRUST_PCP);
 }
 
 /* A mask of queues. */
@@ -105,7 +99,7 @@ static void import_scheduler(struct import *im, const struct entry *queue, struc
 	struct entry scheduler = configdb_follow(&im->db, queue, "scheduler", "SCHEDULER");
 
 	if (configdb_choice(&im->db, &scheduler, "type", types) == 0)
-		put(values, ROCE_A_QUEUE_STRICT, true);
+		values_put(values, ROCE_A_QUEUE_STRICT, true);
 	else
 		copy(im, &scheduler, "weight", 1, 1000, 1, values, ROCE_A_QUEUE_WEIGHT);
 }
@@ -126,11 +120,11 @@ static void import_wred(struct import *im, const struct entry *queue, bool lossl
 
 	if (!marking && (!drops || lossless)) {
 		if (lossless)
-			put(values, ROCE_A_QUEUE_WRED, ROCE_WRED_OFF);
+			values_put(values, ROCE_A_QUEUE_WRED, ROCE_WRED_OFF);
 		return;
 	}
-	put(values, ROCE_A_QUEUE_WRED, marking ? ROCE_WRED_ECN : ROCE_WRED_DROP);
-	put(values, ROCE_A_QUEUE_WRED_PROB, ROCE_SHARE_ONE);
+	values_put(values, ROCE_A_QUEUE_WRED, marking ? ROCE_WRED_ECN : ROCE_WRED_DROP);
+	values_put(values, ROCE_A_QUEUE_WRED_PROB, ROCE_SHARE_ONE);
 	copy(im, &profile, "green_min_threshold", 0, MAX_SIZE, 1, values, ROCE_A_QUEUE_WRED_MIN);
 	copy(im, &profile, "green_max_threshold", 0, MAX_SIZE, 1, values, ROCE_A_QUEUE_WRED_MAX);
 	copy(im, &profile, "green_drop_probability", 0, 100, ROCE_SHARE_ONE / 100, values,
@@ -144,10 +138,10 @@ static uint64_t import_buffer(struct import *im, const struct entry *profile, st
 
 	configdb_text(&im->db, profile, "pool");
 	if (configdb_number(&im->db, profile, "size", 0, MAX_SIZE / 2, &size) && size)
-		put(values, ROCE_A_QUEUE_RESERVED, size);
+		values_put(values, ROCE_A_QUEUE_RESERVED, size);
 
 	if (configdb_number(&im->db, profile, "dynamic_th", -8, 7, &power))
-		put(values, ROCE_A_QUEUE_ALPHA, ((uint64_t)ROCE_SHARE_ONE << (power + 8)) >> 8);
+		values_put(values, ROCE_A_QUEUE_ALPHA, ((uint64_t)ROCE_SHARE_ONE << (power + 8)) >> 8);
 	else if (configdb_number(&im->db, profile, "static_th", 0, MAX_SIZE / 2, &threshold))
 		return size + threshold;
 	return 0;
@@ -186,18 +180,18 @@ static void import_lossless(struct import *im, unsigned int queue, struct values
 			value[ROCE_A_QUEUE_RESERVED] -= value[ROCE_A_QUEUE_HEADROOM];
 	}
 	if (configdb_number(&im->db, &profile, "xon_offset", 0, MAX_SIZE / 2, &offset) && offset)
-		put(values, ROCE_A_QUEUE_XON_OFFSET, offset);
+		values_put(values, ROCE_A_QUEUE_XON_OFFSET, offset);
 
 	if (xoff) {
-		put(values, ROCE_A_QUEUE_XOFF, xoff);
-		put(values, ROCE_A_QUEUE_XON,
+		values_put(values, ROCE_A_QUEUE_XOFF, xoff);
+		values_put(values, ROCE_A_QUEUE_XON,
 		    offset && (uint64_t)offset < xoff ? xoff - offset : xoff / 2);
 	} else if (!value[ROCE_A_QUEUE_ALPHA]) {
 		/* As the profiles do it. */
 		im->lacks_profile = true;
 		if (value[ROCE_A_QUEUE_WRED_MIN] && value[ROCE_A_QUEUE_WRED_MAX]) {
-			put(values, ROCE_A_QUEUE_XON, value[ROCE_A_QUEUE_WRED_MIN] * 2 / 3);
-			put(values, ROCE_A_QUEUE_XOFF, value[ROCE_A_QUEUE_WRED_MAX] * 6 / 5);
+			values_put(values, ROCE_A_QUEUE_XON, value[ROCE_A_QUEUE_WRED_MIN] * 2 / 3);
+			values_put(values, ROCE_A_QUEUE_XOFF, value[ROCE_A_QUEUE_WRED_MAX] * 6 / 5);
 		}
 	}
 }
@@ -208,7 +202,7 @@ static void import_queue(struct import *im, unsigned int i, bool lossless)
 	struct values *values = &im->settings->queues[i];
 	uint64_t limit;
 
-	put(values, ROCE_A_QUEUE_PFC, lossless);
+	values_put(values, ROCE_A_QUEUE_PFC, lossless);
 	import_scheduler(im, &queue, values);
 	import_wred(im, &queue, lossless, values);
 	if (lossless) {
@@ -218,11 +212,11 @@ static void import_queue(struct import *im, unsigned int i, bool lossless)
 
 	/* The profile gives these queues WRED. */
 	if (!values_have(values, ROCE_A_QUEUE_WRED) && (i == 3 || i == 4))
-		put(values, ROCE_A_QUEUE_WRED, ROCE_WRED_OFF);
+		values_put(values, ROCE_A_QUEUE_WRED, ROCE_WRED_OFF);
 	profile = profile_of(im, "BUFFER_QUEUE", i);
 	limit = import_buffer(im, &profile, values);
 	if (limit)
-		put(values, ROCE_A_QUEUE_LIMIT, limit);
+		values_put(values, ROCE_A_QUEUE_LIMIT, limit);
 }
 
 static void import_watchdog(struct import *im, struct values *port)
@@ -232,7 +226,7 @@ static void import_watchdog(struct import *im, struct values *port)
 	int action = configdb_choice(&im->db, &dog, "action", actions);
 
 	if (action >= 0)
-		put(port, ROCE_A_PORT_WATCHDOG, ROCE_WATCHDOG_DROP + action);
+		values_put(port, ROCE_A_PORT_WATCHDOG, ROCE_WATCHDOG_DROP + action);
 	copy(im, &dog, "detection_time", 1, WEEK_MS, MILLISECOND_NS, port,
 	     ROCE_A_PORT_WATCHDOG_DETECT);
 	copy(im, &dog, "restoration_time", 1, WEEK_MS, MILLISECOND_NS, port,
@@ -247,16 +241,16 @@ static void import_port(struct import *im)
 	unsigned int lossless;
 
 	/* A real switch classifies every packet, and insists on no order. */
-	put(port, ROCE_A_PORT_PROFILE, ROCE_PROFILE_SONIC);
-	put(port, ROCE_A_PORT_MATCH, ROCE_MATCH_ALL);
-	put(port, ROCE_A_PORT_ORDER, ROCE_ORDER_ANY);
+	values_put(port, ROCE_A_PORT_PROFILE, ROCE_PROFILE_SONIC);
+	values_put(port, ROCE_A_PORT_MATCH, ROCE_MATCH_ALL);
+	values_put(port, ROCE_A_PORT_ORDER, ROCE_ORDER_ANY);
 
 	if (im->cmd->flags[FLAG_RATE].text)
-		put(port, ROCE_A_PORT_RATE, im->cmd->flags[FLAG_RATE].value);
+		values_put(port, ROCE_A_PORT_RATE, im->cmd->flags[FLAG_RATE].value);
 	else
 		copy(im, &entry, "speed", 1, 16000000, 1000000, port, ROCE_A_PORT_RATE);
 	if (configdb_choice(&im->db, &entry, "pfc_asym", states) == 1)
-		put(port, ROCE_A_PORT_PFC_ASYMMETRIC, true);
+		values_put(port, ROCE_A_PORT_PFC_ASYMMETRIC, true);
 
 	import_maps(im);
 	import_watchdog(im, port);

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCELAB_LAB_H
+#define ROCELAB_LAB_H
+
+#include <net/if.h>
+
+#include "options.h"
+
+#define LAB_VERSION 1
+
+#define MAX_NAME 11 /* so that "NAME.999" is a device's name */
+#define MAX_NODES 4096
+#define MAX_SWITCH_PORTS 4095
+#define MAX_PARALLEL 64
+#define MAX_FLOWS 1000000
+#define MAX_FLOW_BYTES (64ULL << 30)
+#define MAX_FAULTS 1000
+#define MAX_VERBS_HOSTS 1024
+#define MAX_VERBS_FLOWS 4096
+#define MAX_LAB_TIME_NS (3600 * SECOND_NS)
+
+#define NONE UINT32_MAX
+
+/* Ethernet, IPv4, UDP, BTH and ICRC. */
+#define HEADER_BYTES 58
+
+enum engine_kind { ENGINE_PACKET, ENGINE_VERBS };
+
+struct node {
+	char name[MAX_NAME + 1];
+	bool is_host;
+	bool is_inner; /* a switch that stands for the inside of a GPU or a NIC */
+	bool captured;
+	uint8_t tier; /* hosts are 0 */
+	uint32_t number; /* of a host: the end of its address */
+	uint32_t port_count;
+	struct values settings; /* of a switch */
+};
+
+/* A port. Ends are numbered 2 * cable + side, so the other end of N is N ^ 1. */
+struct end {
+	uint32_t node;
+	uint32_t number; /* among its node's ports, from 1 */
+	uint32_t profile;
+	double load_bytes; /* of data that it should send, if paths share alike */
+};
+
+struct cable {
+	struct end ends[2];
+	uint64_t bps, delay_ns;
+	uint32_t loss;
+	uint32_t twin; /* among the cables between the same two nodes, from 0 */
+};
+
+struct flow {
+	uint32_t src, dst;
+	uint64_t bytes, start_ns;
+	uint64_t ideal_ns; /* alone in the fabric */
+	uint16_t dport; /* only a label, for fct.txt */
+	uint8_t dscp; /* 0 leaves it to the host's port */
+	unsigned int line;
+};
+
+enum fault_kind { FAULT_DOWN, FAULT_STORM, FAULT_SLOW_RECEIVER, FAULT_LOST_CNPS };
+
+struct fault {
+	enum fault_kind kind;
+	uint32_t node, other; /* for FAULT_DOWN, NONE stands for all of the node's cables */
+	uint64_t at_ns, for_ns; /* 0 is for ever */
+	uint64_t amount; /* a rate or a share */
+};
+
+struct static_route {
+	uint32_t node, host, via;
+};
+
+/* The settings of the whole lab that are one number. */
+struct lab_scalars {
+	uint64_t engine, seed, dilation; /* 0 is automatic */
+	uint64_t rate, delay_ns, loss; /* of a cable that does not say */
+	uint64_t payload, ack_every, window_bytes, ack_dscp;
+	uint64_t timeout_ns, stop_ns, reroute_ns;
+};
+
+/* What only people read. It does not go into a VM, so it cannot disturb a run's timing. */
+struct lab_words {
+	char *name, *description;
+	char *path; /* of the file with the flows */
+	char **origins; /* for each profile, where it was last added to */
+	char **notes;
+	size_t origin_count, note_count;
+};
+
+/* A fabric and what happens in it, in the modelled time. */
+struct lab {
+	struct lab_scalars is;
+	bool up_then_down; /* no path climbs a tier after it has come down one */
+	struct node *nodes;
+	struct cable *cables;
+	struct settings *profiles; /* what ports are asked for; many share one */
+	struct flow *flows;
+	struct fault *faults;
+	struct static_route *routes;
+	size_t node_count, cable_count, profile_count, flow_count, fault_count, route_count;
+	uint32_t host_count, switch_port_count;
+	struct lab_words *words;
+};
+
+struct port_name {
+	char text[IF_NAMESIZE];
+};
+
+void lab_init(struct lab *lab);
+void lab_free(struct lab *lab);
+
+/* These two return the new one's index, or NONE. */
+uint32_t lab_add_node(struct lab *lab, const char *name, bool is_host, struct error *err);
+uint32_t lab_add_cable(struct lab *lab, uint32_t a, uint32_t b, struct error *err);
+int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err);
+PRINTF_LIKE(2) void lab_note(struct lab *lab, const char *format, ...);
+
+uint32_t lab_find(const struct lab *lab, const char *name);
+uint32_t lab_first_end(const struct lab *lab, uint32_t node, uint32_t peer);
+struct port_name lab_port_name(const struct lab *lab, uint32_t end);
+unsigned int lab_mtu(const struct lab *lab);
+uint64_t lab_wire_bytes(const struct lab *lab, uint64_t payload_bytes);
+uint64_t lab_origin_ns(const struct lab *lab);
+
+/* The same for each seed and @stream, on any machine. */
+uint64_t lab_random(const struct lab *lab, uint32_t stream, uint64_t index);
+
+enum { STREAM_WRED, STREAM_ECMP, STREAM_LOSS, STREAM_FLOW, STREAM_TRAFFIC };
+
+static inline struct end *lab_end(const struct lab *lab, uint32_t end)
+{
+	return &lab->cables[end / 2].ends[end % 2];
+}
+
+static inline struct node *lab_node_of(const struct lab *lab, uint32_t end)
+{
+	return &lab->nodes[lab_end(lab, end)->node];
+}
+
+static inline size_t lab_end_count(const struct lab *lab)
+{
+	return 2 * lab->cable_count;
+}
+
+static inline double bytes_ns(double bytes, uint64_t bps)
+{
+	return bytes * 8e9 / (double)bps;
+}
+
+#endif /* ROCELAB_LAB_H */

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCELAB_PLACES_H
+#define ROCELAB_PLACES_H
+
+#include "util.h"
+
+/* The program's own files are found from where it is. The caller frees each path. */
+char *own_path(void);
+char *data_path(const char *name);
+char *library_path(const char *name);
+
+int make_directories(const char *path, struct error *err);
+void remove_tree(const char *path);
+
+#endif /* ROCELAB_PLACES_H */
