@@ -2,11 +2,14 @@
 /* The generic netlink family: a switch's settings and counters, and dry runs. */
 
 #include <errno.h>
+#include <string.h>
 
 #include <linux/genetlink.h>
 
 #include "genl.h"
 #include "qdisc.h"
+
+#define EVENT_SOCKET_BYTES (4 << 20)
 
 static void read_family(const struct nlmsghdr *nlh, void *data)
 {
@@ -94,6 +97,25 @@ int switch_set(struct generic *genl, const struct switch_request *request, struc
 	if (request->settings)
 		message_put_values(nlh, switch_options, request->settings, ROCE_A_SWITCH_DEFAULT);
 	return netlink_talk(&genl->nl, nlh, NULL, NULL, err);
+}
+
+/* Open @events in the present namespace. *@seq is the number of the last event before. */
+int generic_listen(struct generic *genl, struct netlink *events, uint64_t *seq, struct error *err)
+{
+	int size = EVENT_SOCKET_BYTES, fd;
+	struct switch_state state;
+
+	if (switch_get(genl, &state, err) || netlink_open(events, NETLINK_GENERIC, err))
+		return -1;
+	*seq = state.event_seq;
+
+	fd = mnl_socket_get_fd(events->socket);
+	if (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)))
+		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof(size));
+	if (mnl_socket_setsockopt(events->socket, NETLINK_ADD_MEMBERSHIP, &genl->events_group,
+				  sizeof(genl->events_group)))
+		return fail(err, "cannot listen to events: %s", strerror(errno));
+	return 0;
 }
 
 /* Succeed if the device, as a port, would accept the request. 0 is a device of unknown speed. */

@@ -79,6 +79,7 @@ static void read_qdisc(const struct nlmsghdr *nlh, void *data)
 	message_get_settings(tb[TCA_OPTIONS], &port->settings);
 	message_get_counters(app_stats(tb), ROCE_A_STATS_PORT, &port->counters);
 	message_get_counters(app_stats(tb), ROCE_A_STATS_PORT_TOTAL, &port->totals);
+	message_get_counters(app_stats(tb), ROCE_A_STATS_QUEUE_TOTAL, &port->queue_totals);
 	message_index_nest(app_stats(tb), stats, ROCE_A_STATS_MAX);
 	if (stats[ROCE_A_STATS_NOTE])
 		memcpy(port->note, mnl_attr_get_payload(stats[ROCE_A_STATS_NOTE]), ROCE_NOTE_LEN);

@@ -18,6 +18,7 @@ struct port {
 	uint32_t handle; /* 0 for the qdisc that the kernel chose */
 	struct settings settings;
 	struct counters counters, totals;
+	struct counters queue_totals; /* of the eight queues together */
 	uint8_t note[ROCE_NOTE_LEN];
 };
 

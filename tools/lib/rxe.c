@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The counters of the Soft-RoCE device on a host port, over RDMA netlink.
- * They cannot be reset, so "stats clear" leaves their values in the port's note.
+ * The Soft-RoCE device on a host port, over RDMA netlink. Its counters
+ * cannot be reset, so "stats clear" leaves their values in the port's note.
  */
 
 #include <stdio.h>
@@ -100,6 +100,26 @@ void rdma_close(struct rdma *rdma)
 {
 	netlink_close(&rdma->nl);
 	free(rdma->devices);
+}
+
+int rxe_add(const char *name, const char *netdev, struct error *err)
+{
+	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
+	struct nlmsghdr *nlh = netlink_start(buffer, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_NEWLINK), 0);
+	struct netlink nl = {};
+	int ret;
+
+	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_DEV_NAME, name);
+	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_LINK_TYPE, "rxe");
+	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_NDEV_NAME, netdev);
+	ret = netlink_open(&nl, NETLINK_RDMA, err) ?: netlink_talk(&nl, nlh, NULL, NULL, err);
+	netlink_close(&nl);
+	return ret ? fail_in(err, "cannot add a Soft-RoCE device, which needs the module rdma_rxe") : 0;
+}
+
+void rxe_delete(struct rdma *rdma, const struct rdma_device *device)
+{
+	ask(rdma, RDMA_NLDEV_CMD_DELLINK, device, NULL, NULL);
 }
 
 struct search {

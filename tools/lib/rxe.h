@@ -40,6 +40,8 @@ struct rxe {
 	struct counters counters;
 };
 
+int rxe_add(const char *name, const char *netdev, struct error *err);
+void rxe_delete(struct rdma *rdma, const struct rdma_device *device);
 bool rxe_read(struct rdma *rdma, const struct port *port, struct rxe *rxe);
 void rxe_write_note(const struct rxe *rxe, uint8_t *bytes);
 void rxe_subtract_note(struct rxe *rxe, const uint8_t *bytes);

@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "ethernet.h"
+#include "machine.h"
 #include "survey.h"
 
 #include <linux/net_namespace.h>
@@ -63,13 +63,9 @@ static void offer_spaces(struct survey *survey, const char *pattern, size_t skip
 static void find_spaces(struct survey *survey, int home, bool everywhere)
 {
 	char *path = home < 0 ? checked(strdup(OURS)) : formatted("/proc/self/fd/%d", home);
-	struct rlimit files;
 
-	/* Each takes a few descriptors. */
-	if (everywhere && !getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	if (everywhere)
+		raise_file_limit();
 	offer_space(survey, OURS, NULL, true);
 	offer_space(survey, path, "", everywhere);
 	free(path);

@@ -68,12 +68,22 @@ void free_strings(char **strings, size_t count)
 	free(strings);
 }
 
-uint64_t now_ns(void)
+static uint64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * SECOND_NS + now.tv_nsec;
+}
+
+uint64_t now_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t wall_now_ns(void)
+{
+	return read_clock(CLOCK_REALTIME);
 }
 
 void sleep_ns(uint64_t ns)

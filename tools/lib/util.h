@@ -43,6 +43,7 @@ void free_strings(char **strings, size_t count);
 #define SECOND_NS 1000000000ULL
 
 uint64_t now_ns(void);
+uint64_t wall_now_ns(void);
 void sleep_ns(uint64_t ns);
 
 static inline struct timespec timespec_of(uint64_t ns)

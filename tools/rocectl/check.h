@@ -2,6 +2,7 @@
 #ifndef ROCE_CHECK_H
 #define ROCE_CHECK_H
 
+#include "machine.h"
 #include "view.h"
 
 enum severity {
@@ -40,16 +41,6 @@ char *mend_then_clear(const struct link *link, char *mend);
 void check_port(struct checker *checker, const struct link *link);
 void check_links(struct checker *checker);
 void check_surroundings(struct checker *checker, const struct link *link);
-
-/* In jiffies, for each CPU. */
-struct cpu_times {
-	size_t count;
-	struct {
-		uint64_t busy, all;
-	} cpus[1024];
-};
-
-void cpu_times_read(struct cpu_times *times);
 void check_machine(struct checker *checker, const struct cpu_times *before);
 
 static inline bool is_lossless(const struct link *link, unsigned int queue)

@@ -20,58 +20,8 @@
 
 /* Below this share of its rate, a port on a saturated machine is being held back by it. */
 #define REACHED 0.8
-#define SATURATED 0.95
+#define SATURATED 0.9
 #define ENOUGH_PACKETS 50
-
-/* Call @take with each line of a file. */
-static void each_line(const char *path, void (*take)(char *line, void *data), void *data)
-{
-	FILE *file = fopen(path, "re");
-	char *line = NULL;
-	size_t size;
-
-	while (file && getline(&line, &size, file) > 0)
-		take(line, data);
-	free(line);
-	if (file)
-		fclose(file);
-}
-
-static void take_cpu(char *line, void *data)
-{
-	const int idle = 3, waiting = 4, columns = 8;
-	struct cpu_times *times = data;
-
-	if (strncmp(line, "cpu", 3) || line[3] == ' ' || times->count == ARRAY_SIZE(times->cpus))
-		return;
-
-	line += strcspn(line, " ");
-	for (int i = 0; i < columns; i++) {
-		uint64_t ticks = strtoull(line, &line, 10);
-
-		times->cpus[times->count].all += ticks;
-		times->cpus[times->count].busy += i == idle || i == waiting ? 0 : ticks;
-	}
-	times->count++;
-}
-
-void cpu_times_read(struct cpu_times *times)
-{
-	memset(times, 0, sizeof(*times));
-	each_line("/proc/stat", take_cpu, times);
-}
-
-static bool some_cpu_is_saturated(const struct cpu_times *before)
-{
-	static struct cpu_times now;
-
-	cpu_times_read(&now);
-	for (size_t i = 0; i < now.count && i < before->count; i++)
-		if ((double)(now.cpus[i].busy - before->cpus[i].busy) >
-		    SATURATED * (double)(now.cpus[i].all - before->cpus[i].all))
-			return true;
-	return false;
-}
 
 /* A fabric that the machine keeps up with has a full port somewhere, or little to do. */
 static void check_speed(struct checker *checker, const struct cpu_times *before)
@@ -86,7 +36,7 @@ static void check_speed(struct checker *checker, const struct cpu_times *before)
 	for (unsigned int i = 0; busiest && i < ROCE_QUEUES; i++)
 		packets += link_growth(busiest, i, ROCE_A_QSTAT_TX_PACKETS);
 	if (packets < ENOUGH_PACKETS || link_use(busiest) >= REACHED ||
-	    !some_cpu_is_saturated(before))
+	    cpu_busiest_since(before) < SATURATED)
 		return;
 
 	rate = (uint64_t)(link_use(busiest) *
@@ -98,18 +48,11 @@ static void check_speed(struct checker *checker, const struct cpu_times *before)
 	       unit_exact(UNIT_RATE, port_setting(busiest->port, ROCE_A_PORT_RATE)).text);
 }
 
-/* The second column. */
-static void take_backlog_drops(char *line, void *drops)
-{
-	*(uint64_t *)drops += strtoull(line + strcspn(line, " "), NULL, 16);
-}
-
 void check_machine(struct checker *checker, const struct cpu_times *before)
 {
-	uint64_t drops = 0;
+	uint64_t drops = backlog_drops();
 
 	check_speed(checker, before);
-	each_line("/proc/net/softnet_stat", take_backlog_drops, &drops);
 	if (drops)
 		report(checker, WARNING, "backlog", NULL,
 		       formatted("sysctl -w net.core.netdev_max_backlog=100000"),

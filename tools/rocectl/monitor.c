@@ -12,8 +12,6 @@
 
 #include "rocectl.h"
 
-#define SOCKET_BYTES (4 << 20)
-
 static void help(void)
 {
 	puts("Usage: rocectl monitor [dev DEV] [--count N]\n"
@@ -178,34 +176,13 @@ static bool drain(struct monitor *mon)
 static int count_overflow(struct monitor *mon, struct error *err)
 {
 	struct switch_state state;
-	struct timespec now;
 
 	do {
 		if (switch_get(&mon->ctx->generic, &state, err))
 			return -1;
 	} while (drain(mon));
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	lose_up_to(mon, state.event_seq, now.tv_sec * SECOND_NS + now.tv_nsec);
-	return 0;
-}
-
-static int subscribe(struct monitor *mon, struct error *err)
-{
-	struct generic *genl = &mon->ctx->generic;
-	int size = SOCKET_BYTES, fd;
-	struct switch_state state;
-
-	if (switch_get(genl, &state, err) || netlink_open(&mon->nl, NETLINK_GENERIC, err))
-		return -1;
-	mon->seq = state.event_seq;
-
-	fd = mnl_socket_get_fd(mon->nl.socket);
-	if (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)))
-		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof(size));
-	if (mnl_socket_setsockopt(mon->nl.socket, NETLINK_ADD_MEMBERSHIP, &genl->events_group,
-				  sizeof(genl->events_group)))
-		return fail(err, "cannot listen to events: %s", strerror(errno));
+	lose_up_to(mon, state.event_seq, wall_now_ns());
 	return 0;
 }
 
@@ -235,7 +212,7 @@ static int run(struct context *ctx, const struct command *cmd, struct error *err
 	if (cmd->devices.argc && devices_select(ctx, cmd, SELECT_TO_READ, &mon.chosen, err))
 		return -1;
 
-	ret = subscribe(&mon, err) ?: follow(&mon, err);
+	ret = generic_listen(&ctx->generic, &mon.nl, &mon.seq, err) ?: follow(&mon, err);
 	netlink_close(&mon.nl);
 	free(mon.chosen.ports);
 	return ret;

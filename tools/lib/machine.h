@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCE_MACHINE_H
+#define ROCE_MACHINE_H
+
+#include "util.h"
+
+/* How the machine itself is doing. */
+
+struct cpu_times {
+	uint64_t time_ns;
+	size_t count;
+	uint64_t idle_ticks[1024];
+};
+
+void cpu_times_read(struct cpu_times *times);
+
+/* The share of the time since then for which the busiest CPU has been busy. */
+double cpu_busiest_since(const struct cpu_times *before);
+
+/* The packets that receive backlogs have dropped since boot. */
+uint64_t backlog_drops(void);
+
+/* Call @take with each line of a file. */
+void each_line(const char *path, void (*take)(char *line, void *data), void *data);
+
+void raise_file_limit(void);
+
+#endif /* ROCE_MACHINE_H */

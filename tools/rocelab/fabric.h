@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCELAB_FABRIC_H
+#define ROCELAB_FABRIC_H
+
+#include "genl.h"
+#include "qdisc.h"
+#include "routing.h"
+#include "site.h"
+#include "wire.h"
+
+/* In the lab's own namespaces, a port's ifindex is this and its end. A new one has a few devices. */
+#define FIRST_INDEX 100
+
+/* A namespace, with a way into it. */
+struct room {
+	int fd;
+	struct netlink route;
+	struct generic generic;
+	struct nl_sock *sock;
+};
+
+/* A lab as it stands in the kernel. Each switch is a namespace, and the hosts share one. */
+struct fabric {
+	const struct lab *lab;
+	struct site *site;
+	uint64_t dilation;
+	int home;
+	struct room hosts, *switches; /* by node */
+	unsigned int *ifindexes; /* by end */
+	unsigned int *down; /* by cable: how many faults hold it down */
+	struct routing routing; /* as it is installed */
+	uint32_t refused_profile;
+};
+
+bool fabric_is_possible(struct error *why_not);
+
+/* If the site has a slot, the hosts get Soft-RoCE. The caller closes the fabric even if this fails. */
+int fabric_check(struct fabric *fabric, const struct lab *lab, struct error *err);
+int fabric_build(struct fabric *fabric, struct site *site, uint64_t dilation, struct error *err);
+int fabric_reroute(struct fabric *fabric, struct error *err);
+void fabric_close(struct fabric *fabric);
+
+struct room *fabric_room(struct fabric *fabric, uint32_t node);
+uint32_t fabric_address(const struct fabric *fabric, uint32_t host);
+struct mac fabric_mac(uint32_t end);
+int fabric_read_port(struct fabric *fabric, uint32_t end, struct port *port, struct error *err);
+
+static inline struct room *fabric_room_of(struct fabric *fabric, uint32_t end)
+{
+	return fabric_room(fabric, lab_end(fabric->lab, end)->node);
+}
+
+/* A host's only one. */
+static inline uint32_t fabric_end_of(const struct fabric *fabric, uint32_t host)
+{
+	return *fabric->routing.routers[host].ends;
+}
+
+#endif /* ROCELAB_FABRIC_H */

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Many Soft-RoCE hosts in one namespace. Each has a routing table that is chosen by its
+ * source address. That must come before the table of local addresses, or a packet for
+ * another host would never leave the machine; so that rule is moved while a lab is up.
+ */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fabric.h"
+#include "hosts.h"
+#include "netns.h"
+#include "process.h"
+#include "rxe.h"
+
+#include <linux/rtnetlink.h>
+
+#define FIRST_TABLE 47910000
+#define HOST_PRIORITY 21
+
+static const struct rtnl_rule_spec usual_local = { 0, RT_TABLE_LOCAL };
+static const struct rtnl_rule_spec arriving = { 11, RT_TABLE_LOCAL, .not_from_loopback = true };
+static const struct rtnl_rule_spec later_local = { 101, RT_TABLE_LOCAL };
+
+struct port_name hosts_device_name(const struct site *site, uint32_t number)
+{
+	struct port_name name;
+
+	snprintf(name.text, sizeof(name.text), "rl%uh%u", site->slot % (unsigned int)SLOTS, number % SLOT_HOSTS);
+	return name;
+}
+
+struct rdma_name hosts_rdma_name(const struct site *site, const char *host)
+{
+	struct rdma_name name;
+
+	snprintf(name.text, sizeof(name.text), "%s.%.*s", site->name, MAX_NAME, host);
+	return name;
+}
+
+/* A note is left before each step, so that a restoration can follow a kill at any point. */
+static bool take_note(const char *name)
+{
+	char *path = sites_path(name);
+	bool taken = !mknod(path, S_IFREG | 0600, 0);
+
+	free(path);
+	return taken;
+}
+
+static bool drop_note(const char *name)
+{
+	char *path = sites_path(name);
+	bool dropped = !unlink(path);
+
+	free(path);
+	return dropped;
+}
+
+int hosts_prepare_machine(struct error *err)
+{
+	struct nl_sock *sock;
+	struct error ignored;
+	int ret = 0;
+
+	/* This setting exists nowhere else. */
+	if (access("/proc/sys/net/core/netdev_max_backlog", F_OK))
+		return fail(err, "Soft-RoCE works only in the initial network namespace; use --vm");
+	if (access("/sys/module/rdma_rxe", F_OK) || access("/dev/infiniband/rdma_cm", F_OK))
+		process_run((const char *[]){ "modprobe", "-qa", "rdma_rxe", "ib_uverbs", "rdma_ucm", NULL });
+	if (!take_note(".rules"))
+		return 0;
+
+	sock = rtnl_open(err);
+	if (!sock || rtnl_set_rule(sock, &arriving, true, err) || rtnl_set_rule(sock, &later_local, true, err))
+		ret = -1;
+	else if (take_note(".moved") && rtnl_set_rule(sock, &usual_local, false, &ignored))
+		drop_note(".moved");
+	nl_socket_free(sock);
+	return ret;
+}
+
+void hosts_restore_machine(void)
+{
+	struct error ignored;
+	struct nl_sock *sock = rtnl_open(&ignored);
+
+	if (!sock)
+		return;
+	if (drop_note(".moved")) {
+		rtnl_set_rule(sock, &usual_local, false, &ignored);
+		rtnl_set_rule(sock, &usual_local, true, &ignored);
+	}
+	rtnl_set_rule(sock, &arriving, false, &ignored);
+	rtnl_set_rule(sock, &later_local, false, &ignored);
+	drop_note(".rules");
+	nl_socket_free(sock);
+}
+
+/* Before it is up. Its packets come from addresses that are the machine's own. */
+int hosts_tune_device(const char *name, struct error *err)
+{
+	return sysctl_set(1, err, "ipv6/conf/%s/disable_ipv6", name) ?:
+	       sysctl_set(1, err, "ipv4/conf/%s/accept_local", name);
+}
+
+static uint32_t table_of(const struct site *site, uint32_t number)
+{
+	return FIRST_TABLE + site->slot * SLOT_HOSTS + number;
+}
+
+int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
+{
+	const struct node *host = &fabric->lab->nodes[node];
+	unsigned int ifindex = fabric->ifindexes[fabric_end_of(fabric, node)];
+	uint32_t table = table_of(fabric->site, host->number), address = fabric_address(fabric, node);
+	struct nl_sock *sock = fabric->hosts.sock;
+
+	if (rtnl_add_address(sock, ifindex, address, err) ||
+	    rtnl_set_route(sock, &(struct rtnl_route_spec){ table, 0, 0, &ifindex, 1 }, true, err) ||
+	    rtnl_set_rule(sock, &(struct rtnl_rule_spec){ HOST_PRIORITY, table, address }, true, err) ||
+	    rxe_add(hosts_rdma_name(fabric->site, host->name).text,
+		    hosts_device_name(fabric->site, host->number).text, err))
+		return fail_in(err, "%s", host->name);
+	return 0;
+}
+
+/* A device takes its address, its route and its wire with it. */
+void hosts_remove(const struct site *site)
+{
+	struct error ignored;
+	struct nl_sock *sock = rtnl_open(&ignored);
+	struct netlink nl = {};
+	struct rdma rdma = {};
+
+	for (uint32_t number = 0; sock && number < SLOT_HOSTS; number++) {
+		unsigned int ifindex = if_nametoindex(hosts_device_name(site, number).text);
+		const struct rdma_device *device = ifindex ? rdma_find(&rdma, ifindex) : NULL;
+
+		rtnl_set_rule(sock, &(struct rtnl_rule_spec){ HOST_PRIORITY, table_of(site, number) }, false, &ignored);
+		/* Going down frees the packets that pin a queue pair. */
+		if (device && !rtnl_set_up(sock, ifindex, false, &ignored))
+			rxe_delete(&rdma, device);
+		if (ifindex && !netlink_open(&nl, NETLINK_ROUTE, &ignored))
+			wire_delete(&nl, ifindex, &ignored);
+	}
+	rdma_close(&rdma);
+	netlink_close(&nl);
+	nl_socket_free(sock);
+}

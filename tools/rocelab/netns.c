@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Named network namespaces. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "netns.h"
+
+#define DIRECTORY "/run/netns"
+#define OWN "/proc/thread-self/ns/net"
+
+/* As iproute2 does, so that a removal reaches every mount namespace that has seen the name. */
+static int share_directory(void)
+{
+	static bool done;
+
+	if (done)
+		return 0;
+	mkdir(DIRECTORY, 0755);
+	done = !mount("", DIRECTORY, "none", MS_SHARED | MS_REC, NULL) ||
+	       (!mount(DIRECTORY, DIRECTORY, "none", MS_BIND | MS_REC, NULL) &&
+		!mount("", DIRECTORY, "none", MS_SHARED | MS_REC, NULL));
+	return done ? 0 : -1;
+}
+
+int netns_open_own(void)
+{
+	return open(OWN, O_RDONLY | O_CLOEXEC);
+}
+
+/* The caller is left in it. */
+int netns_create(const char *lab, const char *node, struct error *err)
+{
+	char *path = formatted(DIRECTORY "/%s.%s", lab, node);
+	int fd = -1;
+
+	if (share_directory() || mknod(path, S_IFREG, 0) || unshare(CLONE_NEWNET) ||
+	    mount(OWN, path, "none", MS_BIND, NULL) || (fd = netns_open_own()) < 0)
+		error_set(err, "cannot make the namespace %s: %s", basename(path), strerror(errno));
+	free(path);
+	return fd;
+}
+
+int netns_open(const char *lab, const char *node)
+{
+	char *path = formatted(DIRECTORY "/%s.%s", lab, node);
+	int fd = strchr(node, '/') ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+
+	free(path);
+	return fd;
+}
+
+int netns_enter(int fd, struct error *err)
+{
+	return setns(fd, CLONE_NEWNET) ? fail(err, "cannot enter a namespace: %s", strerror(errno)) : 0;
+}
+
+static bool find(const char *lab, glob_t *found)
+{
+	char *pattern = formatted(DIRECTORY "/%s.*", lab);
+	bool any = !glob(pattern, GLOB_NOSORT, NULL, found);
+
+	free(pattern);
+	return any;
+}
+
+bool netns_any_of_lab(const char *lab)
+{
+	int cause = errno;
+	glob_t found;
+	bool any = find(lab, &found);
+
+	if (any)
+		globfree(&found);
+	errno = cause;
+	return any;
+}
+
+void netns_remove_of_lab(const char *lab)
+{
+	glob_t found;
+
+	if (!find(lab, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		umount2(found.gl_pathv[i], MNT_DETACH);
+		unlink(found.gl_pathv[i]);
+	}
+	globfree(&found);
+}
+
+int sysctl_set(int value, struct error *err, const char *format, ...)
+{
+	char path[PATH_MAX] = "/proc/sys/net/";
+	va_list args;
+	int fd, ret = 0;
+
+	va_start(args, format);
+	vsnprintf(path + strlen(path), sizeof(path) - strlen(path), format, args);
+	va_end(args);
+
+	fd = open(path, O_WRONLY | O_CLOEXEC);
+	if (fd < 0 ? errno != ENOENT : dprintf(fd, "%d", value) < 0)
+		ret = fail(err, "cannot set %s: %s", path, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return ret;
+}

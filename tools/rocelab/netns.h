@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCELAB_NETNS_H
+#define ROCELAB_NETNS_H
+
+#include "util.h"
+
+/* A lab's namespaces are named LAB.NODE, as "ip netns" has them. These return a descriptor. */
+int netns_create(const char *lab, const char *node, struct error *err);
+int netns_open(const char *lab, const char *node);
+int netns_open_own(void);
+int netns_enter(int fd, struct error *err);
+
+bool netns_any_of_lab(const char *lab);
+void netns_remove_of_lab(const char *lab);
+
+/* In the present namespace. One that the kernel lacks is passed over. */
+PRINTF_LIKE(3) int sysctl_set(int value, struct error *err, const char *format, ...);
+
+#endif /* ROCELAB_NETNS_H */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCELAB_PROCESS_H
+#define ROCELAB_PROCESS_H
+
+#include <sys/types.h>
+
+#include "util.h"
+
+/* Programs are given their arguments one by one. Nothing here makes a line for a shell. */
+
+enum child {
+	CHILD_FOLLOWS, /* it ends when we do */
+	CHILD_STAYS, /* in a session of its own */
+};
+
+/* @output, unless it is -1, becomes its standard output; for one that stays, its errors too. */
+pid_t process_start(const char *const *argv, int output, enum child kind);
+
+/* Return its exit status, or -1. If we are interrupted, it is too. */
+int process_wait(pid_t pid);
+int process_run(const char *const *argv);
+
+#endif /* ROCELAB_PROCESS_H */
