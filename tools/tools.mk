@@ -1,41 +1,60 @@
 # SPDX-License-Identifier: GPL-2.0
-# The tools. The top Makefile includes this.
+# The tools. The top Makefile includes this. $(BUILD) is laid out as PREFIX is,
+# because rocelab finds its files from where it is.
 
 LIBRARIES := libmnl json-c smartcols
 ROCECTL_LIBRARIES := ncursesw
-ALL_LIBRARIES := $(LIBRARIES) $(ROCECTL_LIBRARIES)
+ROCELAB_LIBRARIES := libnl-route-3.0 yaml-0.1 libibverbs libpcap zlib
+ALL_LIBRARIES := $(LIBRARIES) $(ROCECTL_LIBRARIES) $(ROCELAB_LIBRARIES) librdmacm
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers
-TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(RELEASE)"' -Iuapi -iquote tools/lib $(WARNINGS)
-TOOL_LIBS = $(shell pkg-config --libs $(LIBRARIES))
+TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(RELEASE)"' -Iuapi -iquote tools/lib $(WARNINGS) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libnl-route-3.0 2>/dev/null))
+libs = $(shell pkg-config --libs $(LIBRARIES) $(1))
+TOOL_LIBS = $(call libs)
 
 LIB_SOURCES := $(wildcard tools/lib/*.c)
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIB := $(BUILD)/obj/lib.a
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tools/$(1)/*.c))
+link = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
-tools: $(BUILD)/bin/rocectl $(BUILD)/tc/q_roce.so
+PRELOAD := lib/sch_roce/librocelab.so
+DATA := $(addprefix $(BUILD)/share/sch_roce/,scenarios scripts)
+
+tools: $(addprefix $(BUILD)/,bin/rocectl bin/rocelab tc/q_roce.so ip/link_rocewire.so $(PRELOAD)) $(DATA)
 
 libraries:
 	@pkg-config --exists $(ALL_LIBRARIES) || { \
-		echo "The tools need pkg-config and $(ALL_LIBRARIES)" \
-		"(Debian: pkgconf libmnl-dev libjson-c-dev libsmartcols-dev libncurses-dev)." >&2; exit 1; }
+		echo "The tools need pkg-config and $(ALL_LIBRARIES)." \
+		"On Debian, scripts/demo installs them." >&2; exit 1; }
 
-# The plug-in shares a process with tc, so it exports only what it must.
+# A plug-in shares a process with its host, so it exports only what it must.
 $(BUILD)/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/lib.a: $(call objects,$(LIB_SOURCES))
+$(LIB): $(call objects,lib)
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/bin/rocectl: $(call objects,$(wildcard tools/rocectl/*.c)) $(BUILD)/obj/lib.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) $(shell pkg-config --libs $(ROCECTL_LIBRARIES))
+$(BUILD)/bin/rocectl: $(call objects,rocectl) $(LIB)
+	$(link) $(call libs,$(ROCECTL_LIBRARIES))
 
-$(BUILD)/tc/q_roce.so: $(call objects,tools/tc/q_roce.c) $(BUILD)/obj/lib.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(TOOL_LIBS)
+$(BUILD)/bin/rocelab: $(call objects,rocelab) $(LIB)
+	$(link) $(call libs,$(ROCELAB_LIBRARIES)) -lm
+
+$(BUILD)/tc/q_roce.so: $(call objects,tc) $(LIB)
+	$(link) -shared $(TOOL_LIBS)
+
+$(BUILD)/ip/link_rocewire.so: $(call objects,ip) $(LIB)
+	$(link) -shared $(TOOL_LIBS)
+
+$(BUILD)/$(PRELOAD): $(call objects,preload)
+	$(link) -shared -ldl
+
+$(DATA):
+	mkdir -p $(@D) && ln -sfnr $(@F) $@
 
 print-tool-flags:
 	@echo $(TOOL_FLAGS)

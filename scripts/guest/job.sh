@@ -2,8 +2,12 @@
 # shellcheck shell=bash disable=SC2154
 # The rest of a guest's life. scripts/vm puts its variables in front of this.
 
-export PATH=$ROOT/build/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LANG=C.UTF-8
-export TC_LIB_DIR=$ROOT/build/tc IP_LIB_DIR=$ROOT/build/ip
+export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LANG=C.UTF-8
+if [ -d "$ROOT/tools" ]; then
+	export PATH=$ROOT/build/bin:$PATH TC_LIB_DIR=$ROOT/build/tc IP_LIB_DIR=$ROOT/build/ip
+else
+	PATH=$ROOT/../../sbin:$ROOT/../../bin:$PATH
+fi
 export ROCE_GUEST=1 ROCE_CLOCK ROCE_MODULE TERM
 
 run() {

@@ -5,13 +5,16 @@
 # An entry is DEBIAN-PACKAGE[:PROOF], where the proof is a command, a pkg-config
 # name (NAME.pc) or a Python module (NAME.py).
 declare -A NEEDS=(
+	[module]="gcc:gcc make:make libelf1"
 	[build]="gcc:gcc make:make libc6-dev pkgconf:pkg-config libelf1
 		libmnl-dev:libmnl.pc libjson-c-dev:json-c.pc libsmartcols-dev:smartcols.pc
-		libncurses-dev:ncursesw.pc"
+		libncurses-dev:ncursesw.pc libnl-route-3-dev:libnl-route-3.0.pc libyaml-dev:yaml-0.1.pc
+		libibverbs-dev:libibverbs.pc librdmacm-dev:librdmacm.pc libpcap-dev:libpcap.pc
+		zlib1g-dev:zlib.pc"
 	[vm]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio
 		kmod:depmod xz-utils:xz util-linux:flock"
 	[rdma]="python3:python3 iproute2:rdma perftest:ib_write_bw ibverbs-providers"
-	[test]="libcmocka-dev:cmocka.pc zlib1g-dev:zlib.pc rdmacm-utils:rping tshark:tshark
+	[test]="libcmocka-dev:cmocka.pc ibverbs-utils:ibv_rc_pingpong rdmacm-utils:rping tshark:tshark
 		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool"
 	[fuzz]="clang:clang libclang-rt-dev"
 	[lint]="sparse:sparse clang-format:clang-format clang-tidy:clang-tidy

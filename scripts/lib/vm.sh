@@ -2,19 +2,35 @@
 # shellcheck shell=bash
 # What a guest needs besides its kernel: the module, the tools and an initramfs.
 
+# "rep movsb" would count once for each byte.
+EMULATED_CPU=(-cpu "max,-erms,-fsrm")
+# shellcheck disable=SC2034
+INSTRUCTION_CLOCK=(-accel tcg "${EMULATED_CPU[@]}" -smp 1)
+
+# An installed copy of these scripts has the modules' source, but not the tools'.
+is_checkout() {
+	[ -d "$ROOT/tools" ]
+}
+
 build_tools() {
+	is_checkout || return 0
+	need build
 	quietly make -C "$ROOT" -j "$(nproc)" tools
 }
 
-# Build the module for $KERNEL, and set ROCE_MODULE to it. A warning is an error.
+# Build the modules for $KERNEL, and set ROCE_MODULE to sch_roce.ko. A warning is an error.
 build_module() {
 	local dir=$ROOT/build/module/${KERNEL##*/}
 
+	if ! is_checkout || [ ! -w "$ROOT" ]; then
+		dir=$CACHE/module/$(cksum <<<"$ROOT" | cut -d' ' -f1)-${KERNEL##*/}
+	fi
+	[ -e "$dir/kmod/sch_roce.ko" ] || say "building the modules for $(cat "$KERNEL/release")"
 	mkdir -p "$dir"
 	{
 		flock 9
-		quietly make -C "$ROOT" -j "$(nproc)" guest-module KDIR="$KERNEL/build" \
-			MODULE_BUILD="$dir" KCFLAGS=-Werror
+		quietly make -C "$ROOT" -f kmod/module.mk -j "$(nproc)" guest-module \
+			KDIR="$KERNEL/build" MODULE_BUILD="$dir" KCFLAGS=-Werror
 	} 9>"$dir.lock"
 	export ROCE_MODULE=$dir/kmod/sch_roce.ko
 }
@@ -29,28 +45,49 @@ copy_module() {
 	esac >"$2"
 }
 
-make_initramfs() {
-	local dir=$1 busybox modules file name
+# add_modules TREE LIST MODULE...: with what they depend on, and the order to load them in.
+add_modules() {
+	local tree=$1 list=$2 modules file name
 
-	busybox=$(command -v busybox)
-	! ldd "$busybox" >/dev/null 2>&1 || die "$busybox must be static; install busybox-static"
-	modules=$(modprobe -d "$KERNEL/root" -S "$(cat "$KERNEL/release")" --show-depends \
-		-a virtio_pci 9pnet_virtio 9p overlay) ||
-		die "the guest's kernel needs virtio_pci, 9pnet_virtio, 9p and overlay"
-
-	mkdir -p "$dir/tree/bin" "$dir/tree/modules"
-	cp "$busybox" "$dir/tree/bin/busybox"
-	install "$ROOT/scripts/guest/init" "$dir/tree/init"
+	shift 2
+	[ $# -gt 0 ] || return 0
+	modules=$(modprobe -C /dev/null -d "$KERNEL/root" -S "$(cat "$KERNEL/release")" \
+		--show-depends -a "$@") || return
+	mkdir -p "$tree/modules"
 	sed -n 's/^insmod \(.*\.ko[.a-z]*\).*/\1/p' <<<"$modules" | awk '!seen[$0]++' |
 		while read -r file; do
 			name=${file##*/}
-			copy_module "$file" "$dir/tree/modules/${name%%.*}.ko"
+			copy_module "$file" "$tree/modules/${name%%.*}.ko"
 			echo "/modules/${name%%.*}.ko"
-		done >"$dir/tree/modules/order"
+		done >"$tree/modules/$list"
+}
 
-	(cd "$dir/tree" && find . | cpio --quiet -o -H newc -R 0:0) >"$dir/new"
+# pack TREE: print it as an archive that is the same whoever makes it, and whenever.
+pack() {
+	chmod -R 755 "$1"
+	find "$1" -exec touch -d @0 {} +
+	(cd "$1" && find . | LC_ALL=C sort | cpio --quiet --reproducible -o -H newc -R 0:0)
+}
+
+make_initramfs() {
+	local dir=$1 busybox
+
+	busybox=$(command -v busybox)
+	! ldd "$busybox" >/dev/null 2>&1 || die "$busybox must be static; install busybox-static"
+	add_modules "$dir/tree" order virtio_pci 9pnet_virtio 9p overlay ||
+		die "the guest's kernel needs virtio_pci, 9pnet_virtio, 9p and overlay"
+	install -D "$busybox" "$dir/tree/bin/busybox"
+	install "$ROOT/scripts/guest/init" "$dir/tree/init"
+
+	pack "$dir/tree" >"$dir/new"
 	rm -r "$dir/tree"
 	mv "$dir/new" "$dir/initramfs"
+}
+
+boot_line() {
+	echo -n "console=ttyS0 loglevel=5 panic=-1 oops=panic no_timer_check cryptomgr.notests"
+	# Without ACPI, Linux finds one CPU a socket, and has nothing to check the TSC against.
+	[[ ${KERNEL##*/} != debug-* ]] || echo -n " acpi=off tsc=reliable"
 }
 
 # Set INITRAMFS to one for $KERNEL.

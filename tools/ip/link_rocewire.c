@@ -72,7 +72,8 @@ static int parse_peer(struct words *words, struct nlmsghdr *nlh, struct error *e
 
 	if (!words_accept(words, "netns"))
 		return 0;
-	return words->argc ? put_netns(nlh, words_next(words), err) : fail(err, "netns needs a name");
+	return words->argc ? put_netns(nlh, words_next(words), err) :
+			     fail(err, "netns needs a name");
 }
 
 static int parse_words(struct words *words, struct nlmsghdr *nlh, struct error *err)

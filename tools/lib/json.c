@@ -20,15 +20,22 @@ void json_add(struct json_object *object, const char *name, struct json_object *
 }
 
 /* A device's name can be any bytes, but JSON must be UTF-8. */
-void json_add_string(struct json_object *object, const char *name, const char *text)
+struct json_object *json_new_string(const char *text)
 {
+	struct json_object *string;
 	char *copy = checked(strdup(text));
 
 	for (char *c = copy; *c; c += utf8_len(c))
 		if (!utf8_len(c))
 			*c = '?';
-	json_add(object, name, checked(json_object_new_string(copy)));
+	string = checked(json_object_new_string(copy));
 	free(copy);
+	return string;
+}
+
+void json_add_string(struct json_object *object, const char *name, const char *text)
+{
+	json_add(object, name, json_new_string(text));
 }
 
 void json_add_number(struct json_object *object, const char *name, enum unit unit, uint64_t value)

@@ -29,7 +29,8 @@ static void take_cpu(char *line, void *data)
 	const int idle = 3, waiting = 4;
 	struct cpu_times *times = data;
 
-	if (strncmp(line, "cpu", 3) || line[3] == ' ' || times->count == ARRAY_SIZE(times->idle_ticks))
+	if (strncmp(line, "cpu", 3) || line[3] == ' ' ||
+	    times->count == ARRAY_SIZE(times->idle_ticks))
 		return;
 
 	line += strcspn(line, " ");
@@ -52,7 +53,8 @@ double cpu_busiest_since(const struct cpu_times *before)
 	cpu_times_read(&now);
 	ticks = (double)(now.time_ns - before->time_ns) / SECOND_NS * (double)sysconf(_SC_CLK_TCK);
 	for (size_t i = 0; i < now.count && i < before->count; i++)
-		busiest = MAX(busiest, 1 - (double)(now.idle_ticks[i] - before->idle_ticks[i]) / ticks);
+		busiest = MAX(busiest,
+			      1 - (double)(now.idle_ticks[i] - before->idle_ticks[i]) / ticks);
 	return busiest;
 }
 

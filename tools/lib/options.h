@@ -25,7 +25,11 @@ struct option_spec {
 	enum unit unit;
 	const char *argument; /* for help; for a choice, the words, separated by | */
 	const char *help;
-	enum { ON_BOTH, ON_SWITCH, ON_HOST } roles;
+	enum {
+		ON_BOTH,
+		ON_SWITCH,
+		ON_HOST
+	} roles;
 };
 
 extern const struct option_spec port_options[];

@@ -18,6 +18,7 @@ bool words_ask_help(const struct words *words);
 bool is_option_word(const char *word);
 int parse_options(struct words *words, struct settings *change, struct error *err);
 int parse_more_options(struct words *words, struct settings *change, struct error *err);
-int parse_plain_options(struct words *words, const struct option_spec *table, struct values *change, struct error *err);
+int parse_plain_options(struct words *words, const struct option_spec *table, struct values *change,
+			struct error *err);
 
 #endif /* ROCE_PARSE_H */

@@ -105,7 +105,8 @@ void rdma_close(struct rdma *rdma)
 int rxe_add(const char *name, const char *netdev, struct error *err)
 {
 	_Alignas(struct nlmsghdr) char buffer[MESSAGE_MAX];
-	struct nlmsghdr *nlh = netlink_start(buffer, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_NEWLINK), 0);
+	struct nlmsghdr *nlh =
+		netlink_start(buffer, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_NEWLINK), 0);
 	struct netlink nl = {};
 	int ret;
 
@@ -114,7 +115,9 @@ int rxe_add(const char *name, const char *netdev, struct error *err)
 	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_NDEV_NAME, netdev);
 	ret = netlink_open(&nl, NETLINK_RDMA, err) ?: netlink_talk(&nl, nlh, NULL, NULL, err);
 	netlink_close(&nl);
-	return ret ? fail_in(err, "cannot add a Soft-RoCE device, which needs the module rdma_rxe") : 0;
+	return ret ? fail_in(err,
+			     "cannot add a Soft-RoCE device, which needs the module rdma_rxe") :
+		     0;
 }
 
 void rxe_delete(struct rdma *rdma, const struct rdma_device *device)

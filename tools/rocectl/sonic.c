@@ -141,7 +141,8 @@ static uint64_t import_buffer(struct import *im, const struct entry *profile, st
 		values_put(values, ROCE_A_QUEUE_RESERVED, size);
 
 	if (configdb_number(&im->db, profile, "dynamic_th", -8, 7, &power))
-		values_put(values, ROCE_A_QUEUE_ALPHA, ((uint64_t)ROCE_SHARE_ONE << (power + 8)) >> 8);
+		values_put(values, ROCE_A_QUEUE_ALPHA,
+			   ((uint64_t)ROCE_SHARE_ONE << (power + 8)) >> 8);
 	else if (configdb_number(&im->db, profile, "static_th", 0, MAX_SIZE / 2, &threshold))
 		return size + threshold;
 	return 0;
@@ -185,7 +186,7 @@ static void import_lossless(struct import *im, unsigned int queue, struct values
 	if (xoff) {
 		values_put(values, ROCE_A_QUEUE_XOFF, xoff);
 		values_put(values, ROCE_A_QUEUE_XON,
-		    offset && (uint64_t)offset < xoff ? xoff - offset : xoff / 2);
+			   offset && (uint64_t)offset < xoff ? xoff - offset : xoff / 2);
 	} else if (!value[ROCE_A_QUEUE_ALPHA]) {
 		/* As the profiles do it. */
 		im->lacks_profile = true;

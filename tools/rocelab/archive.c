@@ -18,12 +18,17 @@ struct array {
 };
 
 #define ARRAY(type, items, count) \
-	{ offsetof(type, items), offsetof(type, count), sizeof(*((type *)0)->items) }
+	{ \
+		offsetof(type, items), offsetof(type, count), sizeof(*((type *)0)->items) \
+	}
 
 static const struct array lab_arrays[] = {
-	ARRAY(struct lab, nodes, node_count),	    ARRAY(struct lab, cables, cable_count),
-	ARRAY(struct lab, profiles, profile_count), ARRAY(struct lab, flows, flow_count),
-	ARRAY(struct lab, faults, fault_count),	    ARRAY(struct lab, routes, route_count),
+	ARRAY(struct lab, nodes, node_count),
+	ARRAY(struct lab, cables, cable_count),
+	ARRAY(struct lab, profiles, profile_count),
+	ARRAY(struct lab, flows, flow_count),
+	ARRAY(struct lab, faults, fault_count),
+	ARRAY(struct lab, routes, route_count),
 	{},
 };
 
@@ -55,7 +60,8 @@ static int save(const void *whole, size_t size, const struct array *arrays, cons
 
 	for (const struct array *array = arrays; !failed && array->item_size; array++)
 		failed = count_of(whole, array) &&
-			 fwrite(*items_of(whole, array), array->item_size * count_of(whole, array), 1, file) != 1;
+			 fwrite(*items_of(whole, array), array->item_size * count_of(whole, array),
+				1, file) != 1;
 	if ((file && fclose(file)) || failed)
 		return fail(err, "cannot write %.200s: %s", path, strerror(errno));
 	return 0;
@@ -72,7 +78,8 @@ static int restore(void *whole, size_t size, const struct array *arrays, const c
 		size_t count = failed ? 0 : count_of(whole, array);
 
 		*items_of(whole, array) = count ? checked(calloc(count, array->item_size)) : NULL;
-		failed |= count && fread(*items_of(whole, array), array->item_size, count, file) != count;
+		failed |= count &&
+			  fread(*items_of(whole, array), array->item_size, count, file) != count;
 	}
 	if (file)
 		fclose(file);

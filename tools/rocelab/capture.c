@@ -24,10 +24,12 @@ struct capture {
 };
 
 /* With nanosecond precision, that is what tv_usec holds. */
-static void write_packet(unsigned char *data, const struct pcap_pkthdr *header, const unsigned char *bytes)
+static void write_packet(unsigned char *data, const struct pcap_pkthdr *header,
+			 const unsigned char *bytes)
 {
 	struct tap *tap = (struct tap *)data;
-	struct timespec time = timespec_of(run_model_of_wall(tap->run, header->ts.tv_sec * SECOND_NS + header->ts.tv_usec));
+	struct timespec time = timespec_of(
+		run_model_of_wall(tap->run, header->ts.tv_sec * SECOND_NS + header->ts.tv_usec));
 	struct pcap_pkthdr stamped = { { time.tv_sec, time.tv_nsec }, header->caplen, header->len };
 
 	pcap_dump((unsigned char *)tap->file, &stamped, bytes);
@@ -56,7 +58,8 @@ static int activate(struct tap *tap, uint32_t end, struct error *err)
 	pcap_set_immediate_mode(tap->pcap, true);
 	pcap_set_buffer_size(tap->pcap, BUFFER_BYTES);
 	pcap_set_tstamp_precision(tap->pcap, PCAP_TSTAMP_PRECISION_NANO);
-	path = formatted("%s/%s-%s.pcap", tap->run->directory, lab_node_of(lab, end)->name, lab_port_name(lab, end).text);
+	path = formatted("%s/%s-%s.pcap", tap->run->directory, lab_node_of(lab, end)->name,
+			 lab_port_name(lab, end).text);
 	if (pcap_activate(tap->pcap) >= 0 && !pcap_setnonblock(tap->pcap, true, why))
 		tap->file = pcap_dump_open(tap->pcap, path);
 	free(path);
@@ -76,7 +79,8 @@ static int open_tap(struct capture *capture, struct run *run, uint32_t end, stru
 	failed = netns_enter(fabric_room_of(&run->fabric, end)->fd, err) || activate(tap, end, err);
 	if (netns_enter(run->fabric.home, err) || failed)
 		return -1;
-	return loop_watch(&run->loop, pcap_get_selectable_fd(tap->pcap), EPOLLIN, &tap->readable, err);
+	return loop_watch(&run->loop, pcap_get_selectable_fd(tap->pcap), EPOLLIN, &tap->readable,
+			  err);
 }
 
 static void close_capture(void *part)

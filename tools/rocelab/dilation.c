@@ -32,7 +32,8 @@
 
 static int by_value(const void *a, const void *b)
 {
-	return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 static double quantile(uint64_t *times, double share)
@@ -53,8 +54,9 @@ static int open_loopback(void)
 		setns(home, CLONE_NEWNET);
 	}
 	close(home);
-	if (fd >= 0 && (ioctl(fd, SIOCSIFFLAGS, &up) || bind(fd, (struct sockaddr *)&self, sizeof(self)) ||
-			connect(fd, (struct sockaddr *)&self, sizeof(self)))) {
+	if (fd >= 0 &&
+	    (ioctl(fd, SIOCSIFFLAGS, &up) || bind(fd, (struct sockaddr *)&self, sizeof(self)) ||
+	     connect(fd, (struct sockaddr *)&self, sizeof(self)))) {
 		close(fd);
 		return -1;
 	}
@@ -102,7 +104,8 @@ static uint64_t largest_factor(const struct lab *lab)
 {
 	uint64_t factor = UINT64_MAX;
 
-	for (const struct cable *cable = lab->cables; cable < lab->cables + lab->cable_count; cable++)
+	for (const struct cable *cable = lab->cables; cable < lab->cables + lab->cable_count;
+	     cable++)
 		factor = MIN(factor, MIN(cable->bps / 1000, MAX_DELAY_NS / (cable->delay_ns ?: 1)));
 	return factor;
 }
@@ -115,7 +118,9 @@ int dilation_choose(const struct lab *lab, bool idle, uint64_t *factor, struct e
 
 	*factor = lab->is.dilation;
 	if (*factor > largest_factor(lab))
-		return fail(err, "a dilation above %" PRIu64 " would take a link below 1kbit, or past an hour's delay",
+		return fail(err,
+			    "a dilation above %" PRIu64
+			    " would take a link below 1kbit, or past an hour's delay",
 			    largest_factor(lab));
 	if (*factor || measure(&packet_ns, &lateness_ns, err))
 		return *factor ? 0 : -1;
@@ -127,10 +132,15 @@ int dilation_choose(const struct lab *lab, bool idle, uint64_t *factor, struct e
 		links++;
 		hosts += lab_node_of(lab, end)->is_host;
 	}
-	need_ns = idle ? packet_ns * (LINK_COST * IDLE_LINKS + VERBS_COST) :
-			 MARGIN * (packet_ns * (LINK_COST * links + (lab->is.engine == ENGINE_VERBS ? VERBS_COST * hosts : 0)) + lateness_ns);
-	*factor = MIN(round_up(need_ns / bytes_ns((double)lab_wire_bytes(lab, lab->is.payload), fastest)),
-		      largest_factor(lab));
+	need_ns =
+		idle ? packet_ns * (LINK_COST * IDLE_LINKS + VERBS_COST) :
+		       MARGIN * (packet_ns * (LINK_COST * links + (lab->is.engine == ENGINE_VERBS ?
+									   VERBS_COST * hosts :
+									   0)) +
+				 lateness_ns);
+	*factor = MIN(
+		round_up(need_ns / bytes_ns((double)lab_wire_bytes(lab, lab->is.payload), fastest)),
+		largest_factor(lab));
 	return 0;
 }
 

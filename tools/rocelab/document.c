@@ -29,9 +29,11 @@ static int refuse_syntax(const struct document *doc, const yaml_parser_t *parser
 			      parser->problem_mark.line;
 
 	return fail(doc->err, "%.200s:%zu: %s", doc->path, line + 1,
-		    line_has_tab(text, line) ? "YAML is indented with spaces, and this line has a tab" :
+		    line_has_tab(text, line) ?
+			    "YAML is indented with spaces, and this line has a tab" :
 		    parser->error == YAML_READER_ERROR ? "this is not UTF-8 text; save it as that" :
-							 parser->problem ?: "this is not YAML");
+		    parser->problem		       ?:
+							 "this is not YAML");
 }
 
 /* The loader takes quadratic time over deep nesting, so that is looked for first. */
@@ -190,7 +192,8 @@ static int check_key(struct document *doc, item *key, const char *what, const ch
 		if (!strcasecmp(keys[i], suggestion.word))
 			return 0;
 		suggestion_offer(&suggestion, keys[i]);
-		error_set(&known, "%s%s %s", i ? (struct error[]){ known }->text : what, i ? "," : " has", keys[i]);
+		error_set(&known, "%s%s %s", i ? (struct error[]) { known } -> text : what,
+			  i ? "," : " has", keys[i]);
 	}
 	if (scalars && is_knob_key(suggestion.word))
 		return item_fail(doc, key, "%s belongs under \"options\"", suggestion.word);
@@ -208,7 +211,8 @@ int item_check_keys(struct document *doc, item *mapping, const char *what, const
 	if (mapping->type != YAML_MAPPING_NODE)
 		return item_fail(doc, mapping, "%s must be lines of \"key: value\"", what);
 	if (item_pairs(mapping) > MAX_KEYS)
-		return item_fail(doc, mapping, "%s has more keys than the limit of %d", what, MAX_KEYS);
+		return item_fail(doc, mapping, "%s has more keys than the limit of %d", what,
+				 MAX_KEYS);
 
 	for (size_t i = 0; i < item_pairs(mapping); i++) {
 		item *key = item_key(doc, mapping, i);
@@ -258,8 +262,10 @@ static int calculate(struct document *doc, item *node, const char **at, FILE *ou
 
 	*at = end + 1;
 	fprintf(out, "%" PRId64,
-		(int64_t)(sign == '+' ? left + right : sign == '-' ? left - right :
-			  sign == '*' ? left * right : left / right));
+		(int64_t)(sign == '+' ? left + right :
+			  sign == '-' ? left - right :
+			  sign == '*' ? left * right :
+					left / right));
 	return 0;
 }
 
@@ -278,7 +284,8 @@ static int substitute(struct document *doc, item *node, FILE *out)
 			return -1;
 		}
 		if (ftell(out) > MAX_VALUE)
-			return fail(doc->err, "this is longer than the limit of %d bytes", MAX_VALUE);
+			return fail(doc->err, "this is longer than the limit of %d bytes",
+				    MAX_VALUE);
 	}
 	return 0;
 }
@@ -291,7 +298,8 @@ const char *item_text(struct document *doc, item *node, const char *what)
 	int ret;
 
 	if (node->type != YAML_SCALAR_NODE || is_missing(node)) {
-		error_set(doc->err, "%s needs %s", what, is_missing(node) ? "a value" : "a single value");
+		error_set(doc->err, "%s needs %s", what,
+			  is_missing(node) ? "a value" : "a single value");
 		item_blame(doc, node);
 		return NULL;
 	}
@@ -345,7 +353,8 @@ int document_read_parameters(struct document *doc, item *mapping)
 		value = given ?: item_text(doc, item_value(doc, mapping, i), name);
 		if (!value)
 			return -1;
-		APPEND(doc->parameters, doc->parameter_count, (struct parameter){ name, value, given });
+		APPEND(doc->parameters, doc->parameter_count,
+		       (struct parameter){ name, value, given });
 	}
 	return 0;
 }

@@ -224,7 +224,8 @@ static int make_wire(struct fabric *fabric, uint32_t index, struct error *err)
 		return fail_in(err, "cannot make the link %s", names[0].text);
 
 	for (int side = 0; side < 2; side++)
-		fabric->ifindexes[2 * index + side] = ends[side].ifindex ?: if_nametoindex(names[side].text);
+		fabric->ifindexes[2 * index + side] =
+			ends[side].ifindex ?: if_nametoindex(names[side].text);
 	return stop_if_asked(err);
 }
 
@@ -253,7 +254,8 @@ static int make_port(struct fabric *fabric, uint32_t end, struct error *err)
 	    (node->is_host && has_stack && hosts_tune_device(device_name(fabric, end).text, err)) ||
 	    rtnl_set_up(room->sock, port.ifindex, true, err) ||
 	    (has_stack && rtnl_add_gateway(room->sock, port.ifindex, &mac, err)))
-		return fail_in(err, "%s, its port to %s", node->name, lab_port_name(fabric->lab, end).text);
+		return fail_in(err, "%s, its port to %s", node->name,
+			       lab_port_name(fabric->lab, end).text);
 	return stop_if_asked(err);
 }
 
@@ -275,7 +277,8 @@ static int set_route(struct fabric *fabric, uint32_t node, const struct route *r
 static const struct route *same_prefix(const struct router *router, const struct route *route)
 {
 	for (size_t i = 0; i < router->route_count; i++)
-		if (router->routes[i].first == route->first && router->routes[i].bits == route->bits)
+		if (router->routes[i].first == route->first &&
+		    router->routes[i].bits == route->bits)
 			return &router->routes[i];
 	return NULL;
 }
@@ -295,7 +298,8 @@ static int install(struct fabric *fabric, uint32_t node, const struct router *ol
 		    set_route(fabric, node, &new->routes[i], true, err))
 			return -1;
 	for (size_t i = 0; i < old->route_count; i++)
-		if (!same_prefix(new, &old->routes[i]) && set_route(fabric, node, &old->routes[i], false, err))
+		if (!same_prefix(new, &old->routes[i]) &&
+		    set_route(fabric, node, &old->routes[i], false, err))
 			return -1;
 	return 0;
 }
@@ -309,23 +313,27 @@ int fabric_reroute(struct fabric *fabric, struct error *err)
 	routing_init(&new, fabric->lab, fabric->down);
 	routing_summarise(&new);
 	for (uint32_t node = 0; !ret && node < fabric->lab->node_count; node++)
-		ret = install(fabric, node, &fabric->routing.routers[node], &new.routers[node], err);
+		ret = install(fabric, node, &fabric->routing.routers[node], &new.routers[node],
+			      err);
 	routing_free(&fabric->routing);
 	fabric->routing = new;
 	return ret;
 }
 
 /* A port starts only when the kernel has noticed its carrier. */
-static int await_carrier(struct fabric *fabric, uint32_t end, uint64_t deadline_ns, struct error *err)
+static int await_carrier(struct fabric *fabric, uint32_t end, uint64_t deadline_ns,
+			 struct error *err)
 {
 	struct wire_state state;
 
-	while (!wire_get(&fabric_room_of(fabric, end)->route, fabric->ifindexes[end], &state, err) &&
+	while (!wire_get(&fabric_room_of(fabric, end)->route, fabric->ifindexes[end], &state,
+			 err) &&
 	       !stop_if_asked(err)) {
 		if (state.running)
 			return 0;
 		if (now_ns() > deadline_ns)
-			return fail(err, "a link of %s does not come up", lab_node_of(fabric->lab, end)->name);
+			return fail(err, "a link of %s does not come up",
+				    lab_node_of(fabric->lab, end)->name);
 		sleep_ns(10 * MILLISECOND_NS);
 	}
 	return -1;
@@ -354,7 +362,9 @@ int fabric_build(struct fabric *fabric, struct site *site, uint64_t dilation, st
 		ret = make_port(fabric, end, err);
 	ret = ret ?: fabric_reroute(fabric, err);
 	for (uint32_t node = 0; !ret && site->slot >= 0 && node < lab->node_count; node++)
-		ret = lab->nodes[node].is_host ? hosts_add(fabric, node, err) ?: stop_if_asked(err) : 0;
+		ret = lab->nodes[node].is_host ?
+			      hosts_add(fabric, node, err) ?: stop_if_asked(err) :
+			      0;
 
 	deadline_ns = now_ns() + CARRIER_WAIT_NS;
 	for (uint32_t end = 0; !ret && end < lab_end_count(lab); end++)

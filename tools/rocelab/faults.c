@@ -20,7 +20,11 @@
 #define RECEIVER_XOFF 65536.0
 #define RECEIVER_XON (RECEIVER_XOFF / 2)
 
-enum stage { WAITING, IN_FORCE, OVER };
+enum stage {
+	WAITING,
+	IN_FORCE,
+	OVER
+};
 
 struct state {
 	enum stage stage;
@@ -46,7 +50,8 @@ static const struct settings *settings_at(const struct run *run, uint32_t end)
 /* It is for each priority that the switch would obey. Return whether it could be sent. */
 static bool send_pause(const struct faults *faults, uint32_t end, bool xoff)
 {
-	const struct sockaddr_ll to = { AF_PACKET, htons(ETH_P_PAUSE), (int)faults->run->fabric.ifindexes[end] };
+	const struct sockaddr_ll to = { AF_PACKET, htons(ETH_P_PAUSE),
+					(int)faults->run->fabric.ifindexes[end] };
 	uint8_t frame[ETH_ZLEN] = {}, *body = frame + ETH_HLEN;
 
 	memcpy(frame, pfc_address, ETH_ALEN);
@@ -58,7 +63,8 @@ static bool send_pause(const struct faults *faults, uint32_t end, bool xoff)
 		body[3] |= BIT(i);
 		put_be(body + 4 + 2 * i, 2, xoff ? 0xffff : 0);
 	}
-	return sendto(faults->fd, frame, sizeof(frame), 0, (const struct sockaddr *)&to, sizeof(to)) > 0;
+	return sendto(faults->fd, frame, sizeof(frame), 0, (const struct sockaddr *)&to,
+		      sizeof(to)) > 0;
 }
 
 /* Keep the switch paused or not. Return when to come again. */
@@ -89,14 +95,22 @@ static int drain_slowly(struct faults *faults, const struct fault *fault, struct
 		return -1;
 	bytes = wire.rx_bytes + wire.rx_packets * FRAME_OVERHEAD;
 	if (state->stage == IN_FORCE)
-		state->level = fmax(state->level + (double)(bytes - state->rx_bytes) -
-					    (double)(now - state->looked_ns) * (double)fault->amount / 8e9, 0);
+		state->level =
+			fmax(state->level + (double)(bytes - state->rx_bytes) -
+				     (double)(now - state->looked_ns) * (double)fault->amount / 8e9,
+			     0);
 	state->rx_bytes = bytes;
 	state->looked_ns = now;
 
-	state->next_ns = keep_paused(faults, state, end, state->level > (state->pausing ? RECEIVER_XON : RECEIVER_XOFF), now);
-	state->next_ns = MIN(state->next_ns, now + 1 + (uint64_t)bytes_ns(RECEIVER_XOFF / 4,
-			     state->pausing ? fault->amount : fabric->lab->cables[end / 2].bps));
+	state->next_ns =
+		keep_paused(faults, state, end,
+			    state->level > (state->pausing ? RECEIVER_XON : RECEIVER_XOFF), now);
+	state->next_ns =
+		MIN(state->next_ns,
+		    now + 1 +
+			    (uint64_t)bytes_ns(RECEIVER_XOFF / 4,
+					       state->pausing ? fault->amount :
+								fabric->lab->cables[end / 2].bps));
 	return 0;
 }
 
@@ -126,7 +140,8 @@ static int lose_cnps(struct faults *faults, const struct fault *fault, bool on, 
 	uint32_t end = fabric_end_of(fabric, fault->node);
 	struct values settings = {};
 
-	values_put(&settings, ROCEWIRE_A_DSCP, settings_at(faults->run, end)->port.value[ROCE_A_PORT_CNP_DSCP]);
+	values_put(&settings, ROCEWIRE_A_DSCP,
+		   settings_at(faults->run, end)->port.value[ROCE_A_PORT_CNP_DSCP]);
 	values_put(&settings, ROCEWIRE_A_DSCP_LOSS, on ? fault->amount : 0);
 	return wire_change(&fabric->hosts.route, fabric->ifindexes[end], &settings, err);
 }
@@ -143,7 +158,8 @@ static int act(struct faults *faults, const struct fault *fault, struct state *s
 	if (fault->kind == FAULT_SLOW_RECEIVER && on)
 		return drain_slowly(faults, fault, state, now, err);
 
-	state->next_ns = keep_paused(faults, state, fabric_end_of(&faults->run->fabric, fault->node), on, now);
+	state->next_ns = keep_paused(faults, state,
+				     fabric_end_of(&faults->run->fabric, fault->node), on, now);
 	return 0;
 }
 
@@ -196,7 +212,11 @@ static void *open_faults(struct run *run, struct error *err)
 	setsockopt(fd, SOL_PACKET, PACKET_QDISC_BYPASS, &on, sizeof(on));
 
 	faults = checked(calloc(1, sizeof(*faults)));
-	*faults = (struct faults){ run, { on_timer }, checked(calloc(run->lab->fault_count + 1, sizeof(struct state))), NEVER, fd };
+	*faults = (struct faults){ run,
+				   { on_timer },
+				   checked(calloc(run->lab->fault_count + 1, sizeof(struct state))),
+				   NEVER,
+				   fd };
 	for (size_t i = 0; i < run->lab->fault_count; i++)
 		faults->states[i].next_ns = run->lab->faults[i].at_ns;
 	return faults;

@@ -43,10 +43,13 @@ void template_init(struct template *template, const struct route_header *header,
 		   uint32_t extension_bytes, uint32_t payload_bytes)
 {
 	uint32_t padding = -payload_bytes % 4, padded = payload_bytes + padding;
-	uint32_t udp_bytes = sizeof(template->head) - UDP_AT + extension_bytes + padded + ICRC_BYTES;
-	uint8_t *head = template->head, *ip = head + IP_AT, *udp = head + UDP_AT, *bth = head + BTH_AT;
+	uint32_t udp_bytes =
+		sizeof(template->head) - UDP_AT + extension_bytes + padded + ICRC_BYTES;
+	uint8_t *head = template->head, *ip = head + IP_AT, *udp = head + UDP_AT,
+		*bth = head + BTH_AT;
 
-	*template = (struct template){ .extension_bytes = extension_bytes, .payload_bytes = padded };
+	*template =
+		(struct template){ .extension_bytes = extension_bytes, .payload_bytes = padded };
 	memcpy(head, header->dst_mac.bytes, MAC_LEN);
 	memcpy(head + MAC_LEN, header->src_mac.bytes, MAC_LEN);
 	put_be(head + 2 * MAC_LEN, 2, 0x0800);

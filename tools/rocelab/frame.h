@@ -36,7 +36,8 @@ struct route_header {
 };
 
 /* The headers up to the BTH for packets of one length, and their share of the ICRC. */
-struct template {
+struct template
+{
 	uint8_t head[BTH_AT + 12];
 	uint32_t crc;
 	uint32_t extension_bytes, payload_bytes;

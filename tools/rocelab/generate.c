@@ -55,7 +55,8 @@ static double oversubscription(struct builder *b)
 	if (*end == ':')
 		ratio /= strtod(end + 1, &end);
 	if (*end || !(ratio >= 0.125 && ratio <= MAX_NODES)) {
-		b->failed = item_fail(b->doc, node ?: b->topology, "\"%.64s\" is not an oversubscription, such as 3:1", text);
+		b->failed = item_fail(b->doc, node ?: b->topology,
+				      "\"%.64s\" is not an oversubscription, such as 3:1", text);
 		return 1;
 	}
 	return ratio;
@@ -137,12 +138,14 @@ static void single_switch(struct builder *b)
 /* The oversubscription is at the leaves. Spine N of each pod goes to the Nth group of cores. */
 static void clos(struct builder *b)
 {
-	uint32_t tiers, pods, leaves, spines, cores, hosts, first_host, first_leaf, first_spine, first_core;
+	uint32_t tiers, pods, leaves, spines, cores, hosts, first_host, first_leaf, first_spine,
+		first_core;
 	uint64_t bps = b->lab->is.rate, up_bps;
 	double leaf_bps;
 
-	take_keys(b, "a clos", KEYS("kind", "tiers", "pods", "leaves", "hosts-per-leaf", "spines", "cores",
-				    "oversubscription", "uplink-rate"));
+	take_keys(b, "a clos",
+		  KEYS("kind", "tiers", "pods", "leaves", "hosts-per-leaf", "spines", "cores",
+		       "oversubscription", "uplink-rate"));
 	tiers = number(b, "tiers", UNIT_NUMBER, 2, 3, 2);
 	pods = count(b, "pods", tiers - 1);
 	leaves = count(b, "leaves", 2);
@@ -162,14 +165,21 @@ static void clos(struct builder *b)
 	for (uint32_t i = 0; !b->failed && i < pods * leaves * hosts; i++)
 		join(b, first_host + i, first_leaf + i / hosts, bps);
 	for (uint32_t i = 0; !b->failed && i < pods * leaves; i++)
-		uplinks(b, first_leaf + i, first_spine + i / leaves * spines, spines, leaf_bps, up_bps);
+		uplinks(b, first_leaf + i, first_spine + i / leaves * spines, spines, leaf_bps,
+			up_bps);
 	for (uint32_t i = 0; !b->failed && cores && i < pods * spines; i++)
-		uplinks(b, first_spine + i, first_core + i % spines * (cores / spines), cores / spines,
-			leaf_bps * leaves / spines, up_bps);
+		uplinks(b, first_spine + i, first_core + i % spines * (cores / spines),
+			cores / spines, leaf_bps * leaves / spines, up_bps);
 	b->lab->up_then_down = true;
 }
 
-enum { GPU, INSIDE_GPU, NIC_OR_DOMAIN, LEAF, SPINE };
+enum {
+	GPU,
+	INSIDE_GPU,
+	NIC_OR_DOMAIN,
+	LEAF,
+	SPINE
+};
 
 struct rails {
 	uint32_t servers, gpus, gpus_per_nic, stripes, planes; /* servers of all stripes */
@@ -213,7 +223,9 @@ static void add_server(struct builder *b, const struct rails *r, uint32_t server
 	uint32_t nics = r->gpus / r->gpus_per_nic, stripe = server / (r->servers / r->stripes);
 
 	for (uint32_t rail = 0; rail < nics && !b->failed; rail++) {
-		uint32_t nic = r->gpus_per_nic > 1 ? inner_node(b, NIC_OR_DOMAIN, "n", server, rail) : NONE;
+		uint32_t nic = r->gpus_per_nic > 1 ?
+				       inner_node(b, NIC_OR_DOMAIN, "n", server, rail) :
+				       NONE;
 
 		for (uint32_t i = 0; i < r->gpus_per_nic; i++) {
 			uint32_t gpu = add_gpu(b, r, server, rail * r->gpus_per_nic + i, domain);
@@ -242,7 +254,8 @@ static struct rails read_rails(struct builder *b)
 	r.planes = number(b, "rails-per-nic", UNIT_NUMBER, 1, 2, 1);
 	if (text && strcasecmp(text, "off"))
 		r.domain_bps = rate(b, "domain-rate", MIN(9 * b->lab->is.rate, 16000000000000));
-	r.domain_delay_ns = number(b, "domain-delay", UNIT_TIME, 0, SECOND_NS, b->lab->is.delay_ns / 4);
+	r.domain_delay_ns =
+		number(b, "domain-delay", UNIT_TIME, 0, SECOND_NS, b->lab->is.delay_ns / 4);
 
 	require(b, r.servers % r.stripes == 0, "the servers must be a multiple of the stripes");
 	require(b, r.gpus % r.gpus_per_nic == 0, "gpus must be a multiple of gpus-per-nic");
@@ -259,7 +272,8 @@ static uint32_t add_rails(struct builder *b, struct rails *r)
 	return leaves;
 }
 
-#define RAIL_KEYS "kind", "servers", "gpus", "gpus-per-nic", "rails-per-nic", "domain-rate", "domain-delay"
+#define RAIL_KEYS \
+	"kind", "servers", "gpus", "gpus-per-nic", "rails-per-nic", "domain-rate", "domain-delay"
 
 static void rail_optimised(struct builder *b)
 {
@@ -268,7 +282,8 @@ static void rail_optimised(struct builder *b)
 	struct rails r;
 	double ratio;
 
-	take_keys(b, "a rail", KEYS(RAIL_KEYS, "stripes", "spines", "oversubscription", "uplink-rate"));
+	take_keys(b, "a rail",
+		  KEYS(RAIL_KEYS, "stripes", "spines", "oversubscription", "uplink-rate"));
 	r = read_rails(b);
 	spines = count(b, "spines", 2);
 	up_bps = rate(b, "uplink-rate", b->lab->is.rate);
@@ -298,7 +313,9 @@ int generate_topology(struct document *doc, struct lab *lab, item *topology)
 	static const struct {
 		const char *kind;
 		void (*build)(struct builder *b);
-	} generators[] = { { "switch", single_switch }, { "clos", clos }, { "rail", rail_optimised },
+	} generators[] = { { "switch", single_switch },
+			   { "clos", clos },
+			   { "rail", rail_optimised },
 			   { "rail-only", rail_only } };
 	struct builder b = { doc, lab, topology };
 	struct suggestion suggestion = {};
@@ -306,7 +323,9 @@ int generate_topology(struct document *doc, struct lab *lab, item *topology)
 
 	if (!topology)
 		return 0;
-	kind = item_check_keys(doc, topology, "topology", NULL, false) ? NULL : item_need(doc, topology, "kind");
+	kind = item_check_keys(doc, topology, "topology", NULL, false) ?
+		       NULL :
+		       item_need(doc, topology, "kind");
 	suggestion.word = kind ? item_text(doc, kind, "kind") : NULL;
 	if (!suggestion.word)
 		return -1;
@@ -318,6 +337,7 @@ int generate_topology(struct document *doc, struct lab *lab, item *topology)
 			return -b.failed;
 		}
 	}
-	suggestion_fail(&suggestion, "kind", "there are switch, clos, rail and rail-only", doc->err);
+	suggestion_fail(&suggestion, "kind", "there are switch, clos, rail and rail-only",
+			doc->err);
 	return item_blame(doc, kind);
 }

@@ -31,7 +31,8 @@ struct port_name hosts_device_name(const struct site *site, uint32_t number)
 {
 	struct port_name name;
 
-	snprintf(name.text, sizeof(name.text), "rl%uh%u", site->slot % (unsigned int)SLOTS, number % SLOT_HOSTS);
+	snprintf(name.text, sizeof(name.text), "rl%uh%u", site->slot % (unsigned int)SLOTS,
+		 number % SLOT_HOSTS);
 	return name;
 }
 
@@ -72,12 +73,14 @@ int hosts_prepare_machine(struct error *err)
 	if (access("/proc/sys/net/core/netdev_max_backlog", F_OK))
 		return fail(err, "Soft-RoCE works only in the initial network namespace; use --vm");
 	if (access("/sys/module/rdma_rxe", F_OK) || access("/dev/infiniband/rdma_cm", F_OK))
-		process_run((const char *[]){ "modprobe", "-qa", "rdma_rxe", "ib_uverbs", "rdma_ucm", NULL });
+		process_run((const char *[]){ "modprobe", "-qa", "rdma_rxe", "ib_uverbs",
+					      "rdma_ucm", NULL });
 	if (!take_note(".rules"))
 		return 0;
 
 	sock = rtnl_open(err);
-	if (!sock || rtnl_set_rule(sock, &arriving, true, err) || rtnl_set_rule(sock, &later_local, true, err))
+	if (!sock || rtnl_set_rule(sock, &arriving, true, err) ||
+	    rtnl_set_rule(sock, &later_local, true, err))
 		ret = -1;
 	else if (take_note(".moved") && rtnl_set_rule(sock, &usual_local, false, &ignored))
 		drop_note(".moved");
@@ -106,7 +109,7 @@ void hosts_restore_machine(void)
 int hosts_tune_device(const char *name, struct error *err)
 {
 	return sysctl_set(1, err, "ipv6/conf/%s/disable_ipv6", name) ?:
-	       sysctl_set(1, err, "ipv4/conf/%s/accept_local", name);
+		       sysctl_set(1, err, "ipv4/conf/%s/accept_local", name);
 }
 
 static uint32_t table_of(const struct site *site, uint32_t number)
@@ -118,12 +121,15 @@ int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 {
 	const struct node *host = &fabric->lab->nodes[node];
 	unsigned int ifindex = fabric->ifindexes[fabric_end_of(fabric, node)];
-	uint32_t table = table_of(fabric->site, host->number), address = fabric_address(fabric, node);
+	uint32_t table = table_of(fabric->site, host->number),
+		 address = fabric_address(fabric, node);
 	struct nl_sock *sock = fabric->hosts.sock;
 
 	if (rtnl_add_address(sock, ifindex, address, err) ||
-	    rtnl_set_route(sock, &(struct rtnl_route_spec){ table, 0, 0, &ifindex, 1 }, true, err) ||
-	    rtnl_set_rule(sock, &(struct rtnl_rule_spec){ HOST_PRIORITY, table, address }, true, err) ||
+	    rtnl_set_route(sock, &(struct rtnl_route_spec){ table, 0, 0, &ifindex, 1 }, true,
+			   err) ||
+	    rtnl_set_rule(sock, &(struct rtnl_rule_spec){ HOST_PRIORITY, table, address }, true,
+			  err) ||
 	    rxe_add(hosts_rdma_name(fabric->site, host->name).text,
 		    hosts_device_name(fabric->site, host->number).text, err))
 		return fail_in(err, "%s", host->name);
@@ -142,7 +148,9 @@ void hosts_remove(const struct site *site)
 		unsigned int ifindex = if_nametoindex(hosts_device_name(site, number).text);
 		const struct rdma_device *device = ifindex ? rdma_find(&rdma, ifindex) : NULL;
 
-		rtnl_set_rule(sock, &(struct rtnl_rule_spec){ HOST_PRIORITY, table_of(site, number) }, false, &ignored);
+		rtnl_set_rule(sock,
+			      &(struct rtnl_rule_spec){ HOST_PRIORITY, table_of(site, number) },
+			      false, &ignored);
 		/* Going down frees the packets that pin a queue pair. */
 		if (device && !rtnl_set_up(sock, ifindex, false, &ignored))
 			rxe_delete(&rdma, device);

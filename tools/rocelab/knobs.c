@@ -36,7 +36,8 @@ static int refuse_key(const char *key, struct error *err)
 	const struct option_spec *option;
 
 	if (option_find(queue_options, suggestion.word))
-		return fail(err, "%.64s belongs to a queue; write queue.3.%s", key, suggestion.word);
+		return fail(err, "%.64s belongs to a queue; write queue.3.%s", key,
+			    suggestion.word);
 
 	for (option = last ? queue_options : port_options; option->name; option++)
 		suggestion_offer(&suggestion, option->name);
@@ -44,7 +45,8 @@ static int refuse_key(const char *key, struct error *err)
 		suggestion_offer(&suggestion, option->name);
 	if (!last)
 		scalars_offer(&suggestion);
-	return suggestion_fail(&suggestion, "key", "\"rocelab help\" says what keys there are", err);
+	return suggestion_fail(&suggestion, "key", "\"rocelab help\" says what keys there are",
+			       err);
 }
 
 static int parse_words(struct knobs *knobs, const struct option_spec *option, char *text,
@@ -74,7 +76,8 @@ int knobs_set(struct knobs *knobs, const char *key, const char *value, struct er
 	if (!strcmp(option->name, "role") || !strcmp(option->name, "rate"))
 		return fail(err, "a port's %s follows from its node and its link", option->name);
 	if (option->form != FORM_MAP && strpbrk(value, " \t\n"))
-		return fail(err, "%s takes one word, with no space before a unit, not \"%.64s\"", key, value);
+		return fail(err, "%s takes one word, with no space before a unit, not \"%.64s\"",
+			    key, value);
 	if (option->form == FORM_FLAG && strcasecmp(value, "on") && strcasecmp(value, "true"))
 		return fail(err, "%s takes \"on\"; a weight turns it off", key);
 
@@ -98,7 +101,8 @@ static void merge_values(struct values *to, const struct values *from,
 	to->present &= ~from->defaults;
 
 	for (; option->name; option++)
-		if (values_have(from, option->attr) && option->roles != (host ? ON_SWITCH : ON_HOST))
+		if (values_have(from, option->attr) &&
+		    option->roles != (host ? ON_SWITCH : ON_HOST))
 			values_put(to, option->attr, from->value[option->attr]);
 }
 
@@ -151,7 +155,8 @@ static uint32_t profile_with(struct lab *lab, uint32_t base, const struct settin
 void knobs_apply_to_end(struct lab *lab, const struct settings *settings, uint32_t end,
 			const char *origin)
 {
-	lab_end(lab, end)->profile = profile_with(lab, lab_end(lab, end)->profile, settings, origin);
+	lab_end(lab, end)->profile =
+		profile_with(lab, lab_end(lab, end)->profile, settings, origin);
 }
 
 void knobs_apply(struct lab *lab, const struct knobs *knobs, const bool *nodes, const bool *peers,
@@ -173,7 +178,8 @@ int knobs_override(struct lab *lab, struct overrides *overrides, struct error *e
 	struct knobs knobs;
 
 	knobs_init(&knobs);
-	for (struct override *item = overrides->items; item < overrides->items + overrides->count; item++) {
+	for (struct override *item = overrides->items; item < overrides->items + overrides->count;
+	     item++) {
 		if (item->used || !knobs_set(&knobs, item->key, item->value, err))
 			continue;
 		overrides->to_blame = true;

@@ -17,8 +17,13 @@
 void lab_init(struct lab *lab)
 {
 	*lab = (struct lab){
-		.is = { .seed = 1, .rate = 100000000000, .delay_ns = 1000, .payload = 1024,
-			.ack_every = 1, .timeout_ns = 33 * MILLISECOND_NS, .reroute_ns = 10000 },
+		.is = { .seed = 1,
+			.rate = 100000000000,
+			.delay_ns = 1000,
+			.payload = 1024,
+			.ack_every = 1,
+			.timeout_ns = 33 * MILLISECOND_NS,
+			.reroute_ns = 10000 },
 		.words = checked(calloc(1, sizeof(*lab->words))),
 	};
 	for (int role = ROCE_ROLE_SWITCH; role <= ROCE_ROLE_HOST; role++) {
@@ -67,8 +72,10 @@ static int check_name(const struct lab *lab, const char *name, struct error *err
 
 	if (!isalpha((unsigned char)*name) || name[strspn(name, NAME_CHARACTERS)] ||
 	    strlen(name) > MAX_NAME)
-		return fail(err, "\"%.64s\" is no name: a letter and up to %d more letters, digits, - or _",
-			    name, MAX_NAME - 1);
+		return fail(
+			err,
+			"\"%.64s\" is no name: a letter and up to %d more letters, digits, - or _",
+			name, MAX_NAME - 1);
 	for (size_t i = 0; i < ARRAY_SIZE(reserved); i++)
 		if (!strcmp(name, reserved[i]))
 			return fail(err, "the name \"%s\" is reserved", name);
@@ -93,19 +100,23 @@ uint32_t lab_add_node(struct lab *lab, const char *name, bool is_host, struct er
 
 static int check_cable(const struct lab *lab, const struct cable *cable, struct error *err)
 {
-	const struct node *a = &lab->nodes[cable->ends[0].node], *b = &lab->nodes[cable->ends[1].node];
+	const struct node *a = &lab->nodes[cable->ends[0].node],
+			  *b = &lab->nodes[cable->ends[1].node];
 	const struct node *host = a->is_host && a->port_count ? a : b;
 
 	if (a == b)
 		return fail(err, "a link joins %s to itself", a->name);
 	if (host->is_host && host->port_count)
-		return fail(err, "the host %s has a second link; a host has one, so put it behind a switch of its own",
-			    host->name);
+		return fail(
+			err,
+			"the host %s has a second link; a host has one, so put it behind a switch of its own",
+			host->name);
 	if (cable->twin == MAX_PARALLEL)
 		return fail(err, "%s and %s have more links than the limit of %d", a->name, b->name,
 			    MAX_PARALLEL);
 	if (lab->switch_port_count + !a->is_host + !b->is_host > MAX_SWITCH_PORTS)
-		return fail(err, "there are more switch ports than the limit of %d", MAX_SWITCH_PORTS);
+		return fail(err, "there are more switch ports than the limit of %d",
+			    MAX_SWITCH_PORTS);
 	return 0;
 }
 
@@ -158,7 +169,8 @@ void lab_note(struct lab *lab, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(note.text, sizeof(note.text), format, args);
 	va_end(args);
-	error_set(&note, "%s", (struct error[]){ note }->text);
+	error_set(
+		&note, "%s", (struct error[]) { note } -> text);
 	APPEND(lab->words->notes, lab->words->note_count, formatted("%s", note.text));
 }
 
@@ -178,8 +190,8 @@ struct port_name lab_port_name(const struct lab *lab, uint32_t end)
 	unsigned int twin = lab->cables[end / 2].twin % MAX_PARALLEL;
 	struct port_name name;
 
-	snprintf(name.text, sizeof(name.text), twin ? "%s.%u" : "%s", lab_node_of(lab, end ^ 1)->name,
-		 twin);
+	snprintf(name.text, sizeof(name.text), twin ? "%s.%u" : "%s",
+		 lab_node_of(lab, end ^ 1)->name, twin);
 	return name;
 }
 
@@ -191,7 +203,8 @@ unsigned int lab_mtu(const struct lab *lab)
 /* What so much payload takes on a wire. */
 uint64_t lab_wire_bytes(const struct lab *lab, uint64_t payload_bytes)
 {
-	return payload_bytes + howmany(payload_bytes, lab->is.payload) * (HEADER_BYTES + FRAME_OVERHEAD);
+	return payload_bytes +
+	       howmany(payload_bytes, lab->is.payload) * (HEADER_BYTES + FRAME_OVERHEAD);
 }
 
 /* When the first thing happens. */

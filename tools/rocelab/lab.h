@@ -24,7 +24,10 @@
 /* Ethernet, IPv4, UDP, BTH and ICRC. */
 #define HEADER_BYTES 58
 
-enum engine_kind { ENGINE_PACKET, ENGINE_VERBS };
+enum engine_kind {
+	ENGINE_PACKET,
+	ENGINE_VERBS
+};
 
 struct node {
 	char name[MAX_NAME + 1];
@@ -61,7 +64,12 @@ struct flow {
 	unsigned int line;
 };
 
-enum fault_kind { FAULT_DOWN, FAULT_STORM, FAULT_SLOW_RECEIVER, FAULT_LOST_CNPS };
+enum fault_kind {
+	FAULT_DOWN,
+	FAULT_STORM,
+	FAULT_SLOW_RECEIVER,
+	FAULT_LOST_CNPS
+};
 
 struct fault {
 	enum fault_kind kind;
@@ -86,6 +94,7 @@ struct lab_scalars {
 struct lab_words {
 	char *name, *description;
 	char *path; /* of the file with the flows */
+	bool from_ns3; /* node N is then named nN */
 	char **origins; /* for each profile, where it was last added to */
 	char **notes;
 	size_t origin_count, note_count;
@@ -129,7 +138,13 @@ uint64_t lab_origin_ns(const struct lab *lab);
 /* The same for each seed and @stream, on any machine. */
 uint64_t lab_random(const struct lab *lab, uint32_t stream, uint64_t index);
 
-enum { STREAM_WRED, STREAM_ECMP, STREAM_LOSS, STREAM_FLOW, STREAM_TRAFFIC };
+enum {
+	STREAM_WRED,
+	STREAM_ECMP,
+	STREAM_LOSS,
+	STREAM_FLOW,
+	STREAM_TRAFFIC
+};
 
 static inline struct end *lab_end(const struct lab *lab, uint32_t end)
 {

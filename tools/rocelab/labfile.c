@@ -81,7 +81,8 @@ static int read_link(struct entry *entry)
 	item *node = entry->node;
 	uint64_t count = 1;
 
-	if ((!plain && item_check_keys(doc, node, "a link", KEYS("between", "rate", "delay", "loss", "count"), false)) ||
+	if ((!plain && item_check_keys(doc, node, "a link",
+				       KEYS("between", "rate", "delay", "loss", "count"), false)) ||
 	    select_pair(entry, plain ? node : item_need(doc, node, "between")) ||
 	    item_number(doc, node, "rate", UNIT_RATE, 1000, 16000000000000, &is.rate) ||
 	    item_number(doc, node, "delay", UNIT_TIME, 0, SECOND_NS, &is.delay_ns) ||
@@ -90,8 +91,9 @@ static int read_link(struct entry *entry)
 		return -1;
 
 	for (size_t i = 0; i < entry->first.count * entry->second.count * count; i++) {
-		uint32_t cable = lab_add_cable(lab, entry->first.nodes[i / count / entry->second.count],
-					       entry->second.nodes[i / count % entry->second.count], doc->err);
+		uint32_t cable = lab_add_cable(
+			lab, entry->first.nodes[i / count / entry->second.count],
+			entry->second.nodes[i / count % entry->second.count], doc->err);
 
 		if (cable == NONE)
 			return item_blame(doc, node);
@@ -140,9 +142,11 @@ static int read_route(struct entry *entry)
 		route.host = entry->first.nodes[i];
 		if (lab->nodes[route.node].is_host || lab->nodes[route.via].is_host ||
 		    !lab->nodes[route.host].is_host)
-			return item_fail(doc, entry->node, "a route is at a switch, via a switch, to hosts");
+			return item_fail(doc, entry->node,
+					 "a route is at a switch, via a switch, to hosts");
 		if (lab->route_count == MAX_FLOWS)
-			return item_fail(doc, entry->node, "there are more routes than the limit of %d", MAX_FLOWS);
+			return item_fail(doc, entry->node,
+					 "there are more routes than the limit of %d", MAX_FLOWS);
 		APPEND(lab->routes, lab->route_count, route);
 	}
 	return 0;
@@ -200,7 +204,8 @@ static int read_ports(struct entry *entry)
 	item *to = item_get(doc, entry->node, "to");
 	bool any = !to;
 
-	if (item_check_keys(doc, entry->node, "an entry of ports", KEYS("of", "to", "options"), false) ||
+	if (item_check_keys(doc, entry->node, "an entry of ports", KEYS("of", "to", "options"),
+			    false) ||
 	    select_key(doc, entry->lab, entry->node, "of", &entry->first) ||
 	    (to && select_nodes(doc, entry->lab, to, &entry->second)))
 		return -1;
@@ -258,12 +263,17 @@ static int read_fault(struct entry *entry)
 			fault.kind = i;
 	if (kinds != 1)
 		return item_check_keys(doc, node, "a fault", KEYS("at", "for", "rate", "share", "link-down", "pause-storm", "slow-receiver", "lost-cnps"), false) ?:
-			item_fail(doc, node, "a fault is one of link-down, pause-storm, slow-receiver and lost-cnps");
+			       item_fail(
+				       doc, node,
+				       "a fault is one of link-down, pause-storm, slow-receiver and lost-cnps");
 	if (entry->lab->fault_count == MAX_FAULTS)
-		return item_fail(doc, node, "there are more faults than the limit of %d", MAX_FAULTS);
+		return item_fail(doc, node, "there are more faults than the limit of %d",
+				 MAX_FAULTS);
 
-	if (item_check_keys(doc, node, fault_kinds[fault.kind].name,
-			    KEYS("at", "for", fault_kinds[fault.kind].name, fault_kinds[fault.kind].amount), false) ||
+	if (item_check_keys(
+		    doc, node, fault_kinds[fault.kind].name,
+		    KEYS("at", "for", fault_kinds[fault.kind].name, fault_kinds[fault.kind].amount),
+		    false) ||
 	    read_fault_target(entry, &fault) ||
 	    item_number(doc, node, "at", UNIT_TIME, 0, MAX_LAB_TIME_NS, &fault.at_ns) ||
 	    item_number(doc, node, "for", UNIT_TIME, 1, MAX_LAB_TIME_NS, &fault.for_ns) ||
@@ -286,15 +296,19 @@ static int read_heading(struct document *doc, struct lab *lab, item *root)
 		return -1;
 	if (version > LAB_VERSION)
 		return item_fail(doc, item_get(doc, root, "version"),
-				 "this rocelab reads version %d of lab files; upgrade it", LAB_VERSION);
+				 "this rocelab reads version %d of lab files; upgrade it",
+				 LAB_VERSION);
 
 	if (description && description->type == YAML_SCALAR_NODE)
-		lab->words->description = formatted("%s", (const char *)description->data.scalar.value);
+		lab->words->description =
+			formatted("%s", (const char *)description->data.scalar.value);
 	else if (description)
 		return item_fail(doc, description, "the description must be text");
 	return item_check_keys(doc, root, "a lab",
-			       KEYS("version", "description", "parameters", "topology", "hosts", "switches",
-				    "links", "routes", "options", "ports", "traffic", "faults"), true);
+			       KEYS("version", "description", "parameters", "topology", "hosts",
+				    "switches", "links", "routes", "options", "ports", "traffic",
+				    "faults"),
+			       true);
 }
 
 static int read_scalars(struct document *doc, struct lab *lab, item *root)
@@ -321,10 +335,13 @@ static int check_hosts(struct document *doc, const struct lab *lab, item *root)
 
 	for (size_t i = 0; i < lab->node_count; i++)
 		if (lab->nodes[i].is_host && !lab->nodes[i].port_count)
-			return item_fail(doc, place, "the host %s has no link, so it is unreachable",
+			return item_fail(doc, place,
+					 "the host %s has no link, so it is unreachable",
 					 lab->nodes[i].name);
 	if (lab->host_count < 2)
-		return item_fail(doc, place, "a lab needs two hosts; give \"hosts\" and \"links\", or a \"topology\"");
+		return item_fail(
+			doc, place,
+			"a lab needs two hosts; give \"hosts\" and \"links\", or a \"topology\"");
 	return 0;
 }
 

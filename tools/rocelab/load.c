@@ -22,7 +22,9 @@ static char *stem_of(const char *path)
 static int find_scenarios(glob_t *found, struct error *err)
 {
 	char *directory = data_path("scenarios"), *pattern = formatted("%s/*.yaml", directory);
-	int ret = glob(pattern, 0, NULL, found) ? fail(err, "there are no scenarios in %s", directory) : 0;
+	int ret = glob(pattern, 0, NULL, found) ?
+			  fail(err, "there are no scenarios in %s", directory) :
+			  0;
 
 	free(pattern);
 	free(directory);
@@ -68,12 +70,15 @@ static int check_engine(const struct lab *lab, struct error *err)
 		return 0;
 
 	if (is->payload < 256 || is->payload > 4096 || is->payload & (is->payload - 1))
-		return fail(err, "the verbs engine needs a payload of 256, 512, 1024, 2048 or 4096");
+		return fail(err,
+			    "the verbs engine needs a payload of 256, 512, 1024, 2048 or 4096");
 	if (is->window_bytes || is->ack_dscp || is->ack_every != 1)
-		return fail(err, "window, ack-every and ack-dscp are for the packet engine; Soft-RoCE has its own");
+		return fail(
+			err,
+			"window, ack-every and ack-dscp are for the packet engine; Soft-RoCE has its own");
 	if (lab->host_count > MAX_VERBS_HOSTS || lab->flow_count > MAX_VERBS_FLOWS)
-		return fail(err, "the verbs engine has a limit of %d hosts and %d flows", MAX_VERBS_HOSTS,
-			    MAX_VERBS_FLOWS);
+		return fail(err, "the verbs engine has a limit of %d hosts and %d flows",
+			    MAX_VERBS_HOSTS, MAX_VERBS_FLOWS);
 	return 0;
 }
 
@@ -103,7 +108,8 @@ int lab_load(struct lab *lab, const struct recipe *recipe, struct overrides *ove
 		return -1;
 
 	lab->words->name = path ? stem_of(path) : formatted("ns3");
-	ret = path ? labfile_read(lab, path, overrides, err) : ns3_read(lab, recipe->ns3, overrides, err);
+	ret = path ? labfile_read(lab, path, overrides, err) :
+		     ns3_read(lab, recipe->ns3, overrides, err);
 	free(path);
 	if (ret || knobs_override(lab, overrides, err))
 		return -1;
@@ -151,7 +157,8 @@ int scenarios_list(struct error *err)
 		struct document doc;
 
 		ret = document_open(&doc, found.gl_pathv[i], &none, err) ?:
-		      document_read_parameters(&doc, item_get(&doc, document_root(&doc), "parameters"));
+									   document_read_parameters(
+										   &doc, item_get(&doc, document_root(&doc), "parameters"));
 		printf("%s", i ? "\n" : "");
 		if (!ret)
 			describe(&doc);

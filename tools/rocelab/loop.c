@@ -30,7 +30,8 @@ void loop_unwatch(struct loop *loop, int fd)
 
 int loop_open(struct loop *loop, struct error *err)
 {
-	*loop = (struct loop){ epoll_create1(EPOLL_CLOEXEC), timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), NEVER };
+	*loop = (struct loop){ epoll_create1(EPOLL_CLOEXEC),
+			       timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), NEVER };
 	return loop_watch(loop, loop->timerfd, EPOLLIN | EPOLLET, NULL, err);
 }
 

@@ -12,7 +12,7 @@ struct waiter {
 	uint64_t due_ns; /* on the real clock */
 };
 
-#define owner_of(waiter, type, member) ((type *)((char *)(waiter) - offsetof(type, member)))
+#define owner_of(waiter, type, member) ((type *)((char *)(waiter)-offsetof(type, member)))
 
 #define MAX_TIMERS 8
 
@@ -27,7 +27,8 @@ struct loop {
 
 int loop_open(struct loop *loop, struct error *err);
 void loop_close(struct loop *loop);
-int loop_watch(struct loop *loop, int fd, uint32_t events, struct waiter *waiter, struct error *err);
+int loop_watch(struct loop *loop, int fd, uint32_t events, struct waiter *waiter,
+	       struct error *err);
 void loop_unwatch(struct loop *loop, int fd);
 
 /* Its owner sets ->due_ns at any time. That is NEVER again when it is called. */

@@ -62,7 +62,9 @@ int netns_open(const char *lab, const char *node)
 
 int netns_enter(int fd, struct error *err)
 {
-	return setns(fd, CLONE_NEWNET) ? fail(err, "cannot enter a namespace: %s", strerror(errno)) : 0;
+	return setns(fd, CLONE_NEWNET) ?
+		       fail(err, "cannot enter a namespace: %s", strerror(errno)) :
+		       0;
 }
 
 static bool find(const char *lab, glob_t *found)

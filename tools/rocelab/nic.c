@@ -47,16 +47,22 @@ int nic_open(struct nic *nic, const struct fabric *fabric, uint32_t host, int co
 
 	/* The kernel gives the device its address a moment after it has made it. */
 	for (int try = 0; !(nic->context = nic->context ?: open_by_name(name.text)) ||
-			  !find_gid(nic, fabric_address(fabric, host)); try++) {
+			  !find_gid(nic, fabric_address(fabric, host));
+	     try++) {
 		if (try == TRIES || interrupted)
-			return fail(err, "cannot open the RDMA device %s; is libibverbs' rxe provider installed?", name.text);
+			return fail(
+				err,
+				"cannot open the RDMA device %s; is libibverbs' rxe provider installed?",
+				name.text);
 		sleep_ns(10 * MILLISECOND_NS);
 	}
 	nic->pd = ibv_alloc_pd(nic->context);
 	nic->channel = nic->pd ? ibv_create_comp_channel(nic->context) : NULL;
-	nic->cq = nic->channel ? ibv_create_cq(nic->context, completions, NULL, nic->channel, 0) : NULL;
+	nic->cq = nic->channel ? ibv_create_cq(nic->context, completions, NULL, nic->channel, 0) :
+				 NULL;
 	if (!nic->cq || ibv_req_notify_cq(nic->cq, 0))
-		return fail(err, "cannot set up %s for so many flows: %s", name.text, strerror(errno));
+		return fail(err, "cannot set up %s for so many flows: %s", name.text,
+			    strerror(errno));
 	return 0;
 }
 
@@ -74,8 +80,11 @@ void nic_close(struct nic *nic)
 
 struct ibv_qp *nic_create_qp(struct nic *nic, uint32_t depth)
 {
-	struct ibv_qp_init_attr attr = { .send_cq = nic->cq, .recv_cq = nic->cq, .qp_type = IBV_QPT_RC,
-					 .cap = { depth, depth, 1, 1 }, .sq_sig_all = 1 };
+	struct ibv_qp_init_attr attr = { .send_cq = nic->cq,
+					 .recv_cq = nic->cq,
+					 .qp_type = IBV_QPT_RC,
+					 .cap = { depth, depth, 1, 1 },
+					 .sq_sig_all = 1 };
 
 	return ibv_create_qp(nic->pd, &attr);
 }
@@ -91,16 +100,21 @@ int nic_connect(const struct nic *nic, struct ibv_qp *qp, const struct nic *peer
 		.dest_qp_num = peer_qp->qp_num,
 		.rq_psn = terms->psn,
 		.min_rnr_timer = 1,
-		.ah_attr = { .grh = { peer->gid, terms->flow_label, nic->gid_index, 64, terms->dscp << 2 },
-			     .is_global = 1, .port_num = PORT },
+		.ah_attr = { .grh = { peer->gid, terms->flow_label, nic->gid_index, 64,
+				      terms->dscp << 2 },
+			     .is_global = 1,
+			     .port_num = PORT },
 	};
-	struct ibv_qp_attr sending = { .qp_state = IBV_QPS_RTS, .sq_psn = terms->psn,
+	struct ibv_qp_attr sending = { .qp_state = IBV_QPS_RTS,
+				       .sq_psn = terms->psn,
 				       .timeout = timeout_exponent(terms->timeout_ns),
-				       .retry_cnt = RETRIES - 1, .rnr_retry = RETRIES };
+				       .retry_cnt = RETRIES - 1,
+				       .rnr_retry = RETRIES };
 
 	return ibv_modify_qp(qp, &init, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS) ?:
-	       ibv_modify_qp(qp, &receiving, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
-			     IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER) ?:
-	       ibv_modify_qp(qp, &sending, IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
-			     IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC);
+		       ibv_modify_qp(qp, &receiving, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER) ?:
+		       ibv_modify_qp(qp, &sending,
+				     IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT |
+					     IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+					     IBV_QP_MAX_QP_RD_ATOMIC);
 }

@@ -91,7 +91,8 @@ static int read_host(struct reader *r, const char *what, uint32_t *node)
 		return -1;
 	*node = r->node_of[id];
 	if (*node == NONE)
-		return tokens_fail(&r->tokens, "node %u has no link, so it is unreachable", (unsigned int)id);
+		return tokens_fail(&r->tokens, "node %u has no link, so it is unreachable",
+				   (unsigned int)id);
 	return 0;
 }
 
@@ -138,7 +139,8 @@ static int override(struct lab *lab, struct overrides *overrides, struct error *
 
 	for (struct cable *cable = lab->cables; cable < lab->cables + lab->cable_count; cable++) {
 		cable->bps = override_take(overrides, "rate") ? lab->is.rate : cable->bps;
-		cable->delay_ns = override_take(overrides, "delay") ? lab->is.delay_ns : cable->delay_ns;
+		cable->delay_ns =
+			override_take(overrides, "delay") ? lab->is.delay_ns : cable->delay_ns;
 		cable->loss = override_take(overrides, "loss") ? lab->is.loss : cable->loss;
 	}
 	return 0;
@@ -150,10 +152,13 @@ int ns3_read(struct lab *lab, const char *const *paths, struct overrides *overri
 	struct reader r = { lab };
 	bool failed;
 
+	lab->words->from_ns3 = true;
 	lab->words->path = formatted("%s", paths[1]);
 	lab->words->description = formatted("The ns-3 case of %s and %s.", paths[0], paths[1]);
-	failed = read_file(&r, paths[0], read_topology, err) || read_file(&r, paths[1], read_flows, err) ||
-		 ns3_configure(lab, paths[2], r.node_of, r.node_count, err) || override(lab, overrides, err);
+	failed = read_file(&r, paths[0], read_topology, err) ||
+		 read_file(&r, paths[1], read_flows, err) ||
+		 ns3_configure(lab, paths[2], r.node_of, r.node_count, err) ||
+		 override(lab, overrides, err);
 	free(r.node_of);
 	free(r.is_switch);
 	return -failed;

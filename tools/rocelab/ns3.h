@@ -23,7 +23,8 @@ int tokens_blame(const struct tokens *tokens);
 /* @what names the value in an error. */
 const char *token_word(struct tokens *tokens, const char *what);
 int token_real(struct tokens *tokens, const char *what, double low, double high, double *value);
-int token_whole(struct tokens *tokens, const char *what, uint64_t low, uint64_t high, uint64_t *value);
+int token_whole(struct tokens *tokens, const char *what, uint64_t low, uint64_t high,
+		uint64_t *value);
 int token_rate(struct tokens *tokens, const char *what, uint64_t *bps);
 int token_time(struct tokens *tokens, const char *what, uint64_t *ns);
 
@@ -32,6 +33,6 @@ int ns3_configure(struct lab *lab, const char *path, const uint32_t *node_of, si
 		  struct error *err);
 
 /* The DSCP for one of the simulator's priorities. */
-#define NS3_DSCP(priority) ((priority) * 8 + 2)
+#define NS3_DSCP(priority) ((priority)*8 + 2)
 
 #endif /* ROCELAB_NS3_H */

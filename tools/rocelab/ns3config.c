@@ -25,9 +25,32 @@
 #define MAX_THRESHOLD BIT(30)
 
 enum key {
-	QCN, DYNAMIC, PAYLOAD, STOP, CC, ALPHA_PERIOD, CUT_INTERVAL, CLAMP, TIMER, GAIN, STEPS, AI, HAI,
-	FLOOR, LOSS, ACK_INTERVAL, TO_ZERO, WINDOW, GLOBAL_WINDOW, VARIABLE_WINDOW, RATE_BOUND, ACK_FIRST,
-	BUFFER, TRACE, PAUSE_TIME, NUMBERS,
+	QCN,
+	DYNAMIC,
+	PAYLOAD,
+	STOP,
+	CC,
+	ALPHA_PERIOD,
+	CUT_INTERVAL,
+	CLAMP,
+	TIMER,
+	GAIN,
+	STEPS,
+	AI,
+	HAI,
+	FLOOR,
+	LOSS,
+	ACK_INTERVAL,
+	TO_ZERO,
+	WINDOW,
+	GLOBAL_WINDOW,
+	VARIABLE_WINDOW,
+	RATE_BOUND,
+	ACK_FIRST,
+	BUFFER,
+	TRACE,
+	PAUSE_TIME,
+	NUMBERS,
 };
 
 /* The defaults are the simulator's. Where it has none that works, they are the paper's. */
@@ -64,13 +87,20 @@ static const struct {
 
 /* Each has one word. They have no effect under DCQCN, or the command line says it. */
 static const char *const idle_keys[] = {
-	"TOPOLOGY_FILE", "FLOW_FILE", "TRACE_FILE", "TRACE_OUTPUT_FILE", "FCT_OUTPUT_FILE",
-	"PFC_OUTPUT_FILE", "QLEN_MON_FILE", "QLEN_MON_START", "QLEN_MON_END", "DATA_RATE", "LINK_DELAY",
-	"L2_CHUNK_SIZE", "DCTCP_RATE_AI", "FAST_REACT", "U_TARGET", "MI_THRESH", "INT_MULTI", "MULTI_RATE",
-	"SAMPLE_FEEDBACK", "PINT_LOG_BASE", "PINT_PROB",
+	"TOPOLOGY_FILE",   "FLOW_FILE",	      "TRACE_FILE",	 "TRACE_OUTPUT_FILE",
+	"FCT_OUTPUT_FILE", "PFC_OUTPUT_FILE", "QLEN_MON_FILE",	 "QLEN_MON_START",
+	"QLEN_MON_END",	   "DATA_RATE",	      "LINK_DELAY",	 "L2_CHUNK_SIZE",
+	"DCTCP_RATE_AI",   "FAST_REACT",      "U_TARGET",	 "MI_THRESH",
+	"INT_MULTI",	   "MULTI_RATE",      "SAMPLE_FEEDBACK", "PINT_LOG_BASE",
+	"PINT_PROB",
 };
 
-enum { KMIN, KMAX, PMAX, MAPS };
+enum {
+	KMIN,
+	KMAX,
+	PMAX,
+	MAPS
+};
 
 static const char *const map_names[MAPS] = { "KMIN_MAP", "KMAX_MAP", "PMAX_MAP" };
 
@@ -91,7 +121,9 @@ struct config {
 
 static int read_number(struct config *c, enum key key)
 {
-	static const char *const modes[] = { [3] = "HPCC", [7] = "TIMELY", [8] = "DCTCP", [10] = "HPCC-PINT" };
+	static const char *const modes[] = {
+		[3] = "HPCC", [7] = "TIMELY", [8] = "DCTCP", [10] = "HPCC-PINT"
+	};
 	struct tokens *tokens = &c->tokens;
 	uint64_t bps;
 	size_t mode;
@@ -102,13 +134,18 @@ static int read_number(struct config *c, enum key key)
 		c->value[key] = (double)bps;
 		return 0;
 	}
-	if (token_real(tokens, numbers[key].name, numbers[key].low, numbers[key].high, &c->value[key]))
+	if (token_real(tokens, numbers[key].name, numbers[key].low, numbers[key].high,
+		       &c->value[key]))
 		return -1;
 
 	mode = (size_t)c->value[CC];
 	if (key == CC && mode > 1)
-		return tokens_fail(tokens, "CC_MODE %zu is %s, which rocelab lacks; it has 1, DCQCN, and 0, none",
-				   mode, mode < ARRAY_SIZE(modes) && modes[mode] ? modes[mode] : "a congestion control");
+		return tokens_fail(
+			tokens,
+			"CC_MODE %zu is %s, which rocelab lacks; it has 1, DCQCN, and 0, none",
+			mode,
+			mode < ARRAY_SIZE(modes) && modes[mode] ? modes[mode] :
+								  "a congestion control");
 	return 0;
 }
 
@@ -121,7 +158,8 @@ static int read_map(struct config *c, unsigned int map)
 		return -1;
 	for (size_t i = 0; i < c->maps[map].count; i++)
 		if (token_rate(tokens, "a rate in the map", &c->maps[map].bps[i]) ||
-		    token_real(tokens, "a value in the map", 0, map == PMAX ? 1 : 4e9, &c->maps[map].value[i]))
+		    token_real(tokens, "a value in the map", 0, map == PMAX ? 1 : 4e9,
+			       &c->maps[map].value[i]))
 			return -1;
 	return 0;
 }
@@ -166,10 +204,12 @@ static int read_key(struct config *c, const char *word)
 		if (!strcmp(word, idle_keys[i]))
 			return token_word(tokens, word) ? 0 : -1;
 
-	if (strchr(word, '_') && tokens->lines.lines[tokens->line_at].first_word + 1 == tokens->at &&
+	if (strchr(word, '_') &&
+	    tokens->lines.lines[tokens->line_at].first_word + 1 == tokens->at &&
 	    c->lab->words->note_count < MAX_MAP)
-		lab_note(c->lab, "%.200s:%u: %.64s is no setting that is known, and is not honoured", c->path,
-			 tokens_line(tokens), word);
+		lab_note(c->lab,
+			 "%.200s:%u: %.64s is no setting that is known, and is not honoured",
+			 c->path, tokens_line(tokens), word);
 	return 0;
 }
 
@@ -192,11 +232,14 @@ static void name_what_is_not_honoured(const struct config *c)
 		enum key key;
 		const char *instead;
 	} cases[] = {
-		{ !value[DYNAMIC], DYNAMIC, "the threshold is dynamic, as the simulator's is whatever this says" },
+		{ !value[DYNAMIC], DYNAMIC,
+		  "the threshold is dynamic, as the simulator's is whatever this says" },
 		{ value[TO_ZERO], TO_ZERO, "a sender goes back to the first missing packet" },
 		{ !value[ACK_INTERVAL], ACK_INTERVAL, "each packet is acknowledged" },
-		{ value[WINDOW] && value[VARIABLE_WINDOW], VARIABLE_WINDOW, "the window does not shrink with the rate" },
-		{ value[WINDOW] && !value[GLOBAL_WINDOW], GLOBAL_WINDOW, "every flow has the longest path's window" },
+		{ value[WINDOW] && value[VARIABLE_WINDOW], VARIABLE_WINDOW,
+		  "the window does not shrink with the rate" },
+		{ value[WINDOW] && !value[GLOBAL_WINDOW], GLOBAL_WINDOW,
+		  "every flow has the longest path's window" },
 		{ !value[RATE_BOUND], RATE_BOUND, "a flow is paced at its rate" },
 		{ value[TRACE], TRACE, "there is no trace file; --pcap captures packets" },
 		{ value[PAUSE_TIME], PAUSE_TIME, "a pause lasts until its resume" },
@@ -261,14 +304,15 @@ static struct settings host_settings(const struct config *c, const struct cable 
 static int marking(const struct config *c, unsigned int map, uint64_t bps, uint64_t *value,
 		   struct error *err)
 {
-	static const double presets[MAPS] = { 5, 200, 0.01 }, scales[MAPS] = { 1000, 1000, ROCE_SHARE_ONE };
+	static const double presets[MAPS] = { 5, 200, 0.01 },
+			    scales[MAPS] = { 1000, 1000, ROCE_SHARE_ONE };
 	double found = c->maps[map].line ? -1 : presets[map];
 
 	for (size_t i = 0; i < c->maps[map].count; i++)
 		found = c->maps[map].bps[i] == bps ? c->maps[map].value[i] : found;
 	if (found < 0)
-		return fail(err, "%.200s:%u: %s has no entry for the links of %s", c->path, c->maps[map].line,
-			    map_names[map], unit_exact(UNIT_RATE, bps).text);
+		return fail(err, "%.200s:%u: %s has no entry for the links of %s", c->path,
+			    c->maps[map].line, map_names[map], unit_exact(UNIT_RATE, bps).text);
 	/* No buffer is larger. */
 	*value = MIN((uint64_t)llround(found * scales[map]), MAX_THRESHOLD);
 	return 0;
@@ -335,8 +379,11 @@ static int size_buffers(const struct config *c, struct error *err)
 		if (lab->nodes[node].is_host)
 			continue;
 		if (bytes < (double)lab->nodes[node].port_count * RESERVED_BYTES * ROCE_QUEUES)
-			return fail(err, "%.200s: BUFFER_SIZE %g leaves the switch %s nothing beside its headroom",
-				    c->path ?: lab->words->path, c->value[BUFFER], lab->nodes[node].name);
+			return fail(
+				err,
+				"%.200s: BUFFER_SIZE %g leaves the switch %s nothing beside its headroom",
+				c->path ?: lab->words->path, c->value[BUFFER],
+				lab->nodes[node].name);
 		values_put(&lab->nodes[node].settings, ROCE_A_SWITCH_BUFFER, (uint64_t)bytes);
 	}
 	return 0;

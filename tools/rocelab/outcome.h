@@ -7,6 +7,9 @@
 
 #define RESULT_VERSION 1
 
+/* Only the first flows have a time series. */
+#define MAX_SAMPLED_FLOWS 1024
+
 struct flow_result {
 	uint64_t fct_ns; /* 0 if it did not finish */
 	uint64_t delivered_bytes;
@@ -54,7 +57,8 @@ struct outcome {
 	struct port_sample *port_samples;
 	struct flow_sample *flow_samples;
 	struct pause_event *pauses;
-	size_t flow_count, port_count, resolved_count, port_sample_count, flow_sample_count, pause_count;
+	size_t flow_count, port_count, resolved_count, port_sample_count, flow_sample_count,
+		pause_count;
 };
 
 /* archive.c: to and from a VM, where this same program reads them. */

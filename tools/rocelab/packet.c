@@ -23,7 +23,8 @@
 #define RING_SLOTS 32768
 
 /* A wake-up costs more than a packet, and most ACKs need none. These are read in passing. */
-static int open_ring(struct packet_engine *engine, struct ring *ring, bool routine, struct error *err)
+static int open_ring(struct packet_engine *engine, struct ring *ring, bool routine,
+		     struct error *err)
 {
 	const uint32_t if_routine = routine == !engine->window ? RING_BYTES : 0;
 	const uint32_t if_urgent = routine ? 0 : RING_BYTES;
@@ -48,7 +49,9 @@ static int drain(struct packet_engine *engine, struct ring *ring, struct error *
 
 	for (const uint8_t *frame; !ret && (frame = ring_peek(ring)); ring_release(ring)) {
 		uint32_t number = get_be24(frame + BTH_AT + 5) - FIRST_QPN;
-		struct connection *c = number / 2 < engine->run->lab->flow_count ? engine->by_flow[number / 2] : NULL;
+		struct connection *c = number / 2 < engine->run->lab->flow_count ?
+					       engine->by_flow[number / 2] :
+					       NULL;
 
 		if (c && number % 2)
 			responder_receive(c, frame);
@@ -77,7 +80,8 @@ static int on_timeout(struct waiter *waiter, struct error *err)
 	if (receive_all(engine, err))
 		return -1;
 	for (size_t i = engine->active_count; i--;)
-		if (engine->active[i]->deadline_ns <= now && requester_time_out(engine->active[i], err))
+		if (engine->active[i]->deadline_ns <= now &&
+		    requester_time_out(engine->active[i], err))
 			return -1;
 	for (size_t i = 0; i < engine->active_count; i++)
 		waiter->due_ns = MIN(waiter->due_ns, engine->active[i]->deadline_ns);
@@ -86,15 +90,16 @@ static int on_timeout(struct waiter *waiter, struct error *err)
 
 static struct sockaddr_ll device_of(const struct fabric *fabric, uint32_t host)
 {
-	return (struct sockaddr_ll){ AF_PACKET, htons(ETHERTYPE_IP), (int)fabric->ifindexes[fabric_end_of(fabric, host)] };
+	return (struct sockaddr_ll){ AF_PACKET, htons(ETHERTYPE_IP),
+				     (int)fabric->ifindexes[fabric_end_of(fabric, host)] };
 }
 
 static struct route_header header_of(const struct fabric *fabric, uint32_t src, uint32_t dst)
 {
 	uint32_t end = fabric_end_of(fabric, src);
 
-	return (struct route_header){ fabric_mac(end ^ 1), fabric_mac(end), fabric_address(fabric, src),
-				      fabric_address(fabric, dst) };
+	return (struct route_header){ fabric_mac(end ^ 1), fabric_mac(end),
+				      fabric_address(fabric, src), fabric_address(fabric, dst) };
 }
 
 static int start(void *part, uint32_t index, struct error *err)
@@ -107,8 +112,12 @@ static int start(void *part, uint32_t index, struct error *err)
 	struct route_header back = header_of(fabric, flow->dst, flow->src);
 	uint64_t random = lab_random(lab, STREAM_FLOW, index);
 
-	*c = (struct connection){ engine, index, random & PSN_MASK, howmany(flow->bytes, lab->is.payload),
-				  engine->active_count, .deadline_ns = NEVER };
+	*c = (struct connection){ engine,
+				  index,
+				  random & PSN_MASK,
+				  howmany(flow->bytes, lab->is.payload),
+				  engine->active_count,
+				  .deadline_ns = NEVER };
 	engine->by_flow[index] = c;
 	APPEND(engine->active, engine->active_count, c);
 
@@ -195,7 +204,8 @@ static int end(void *part, struct error *err)
 {
 	struct packet_engine *engine = part;
 
-	engine->run->outcome->unmodelled_drops += ring_drops(&engine->urgent) + ring_drops(&engine->routine);
+	engine->run->outcome->unmodelled_drops +=
+		ring_drops(&engine->urgent) + ring_drops(&engine->routine);
 	return 0;
 }
 

@@ -82,7 +82,8 @@ static inline uint32_t connection_payload(const struct connection *c, uint64_t i
 {
 	const struct lab *lab = c->engine->run->lab;
 
-	return index + 1 < c->packets ? lab->is.payload : lab->flows[c->flow].bytes - index * lab->is.payload;
+	return index + 1 < c->packets ? lab->is.payload :
+					lab->flows[c->flow].bytes - index * lab->is.payload;
 }
 
 #endif /* ROCELAB_PACKET_H */

@@ -38,10 +38,12 @@ static int walk(const struct routing *routing, uint32_t src, uint32_t dst, struc
 		if (!ways.count || hops == MAX_HOPS || (hops && lab->nodes[node].is_host))
 			return fail(err, "%s is unreachable from %s: %s %s", lab->nodes[dst].name,
 				    lab->nodes[src].name,
-				    hops == MAX_HOPS ? "the path is too long, or a loop, at" : "no path leads on from",
+				    hops == MAX_HOPS ? "the path is too long, or a loop, at" :
+						       "no path leads on from",
 				    lab->nodes[node].name);
 		cable = &lab->cables[*ways.ends / 2];
-		path->round_trip_ns += 2 * (double)cable->delay_ns + bytes_ns((double)lab->is.payload, cable->bps);
+		path->round_trip_ns +=
+			2 * (double)cable->delay_ns + bytes_ns((double)lab->is.payload, cable->bps);
 		path->bps = MIN(path->bps, cable->bps);
 		node = lab_end(lab, *ways.ends ^ 1)->node;
 	}
@@ -62,8 +64,10 @@ static void spread_load(const struct routing *routing, uint32_t host, double *by
 			if (bytes[node] > 0 && node != host && round < MAX_HOPS)
 				ways = ways_out(routing, node, host);
 			for (size_t i = 0; i < ways.count; i++) {
-				lab_end(lab, ways.ends[i])->load_bytes += bytes[node] / (double)ways.count;
-				bytes[lab_end(lab, ways.ends[i] ^ 1)->node] += bytes[node] / (double)ways.count;
+				lab_end(lab, ways.ends[i])->load_bytes +=
+					bytes[node] / (double)ways.count;
+				bytes[lab_end(lab, ways.ends[i] ^ 1)->node] +=
+					bytes[node] / (double)ways.count;
 			}
 			moving |= ways.count;
 			bytes[node] = 0;
@@ -103,9 +107,11 @@ static void find_tiers(struct lab *lab)
 {
 	for (uint8_t tier = 0; tier < MAX_HOPS; tier++) {
 		for (uint32_t end = 0; end < lab_end_count(lab); end++) {
-			struct node *node = lab_node_of(lab, end), *other = lab_node_of(lab, end ^ 1);
+			struct node *node = lab_node_of(lab, end),
+				    *other = lab_node_of(lab, end ^ 1);
 
-			if (!node->is_host && !node->tier && other->tier == tier && (tier || other->is_host))
+			if (!node->is_host && !node->tier && other->tier == tier &&
+			    (tier || other->is_host))
 				node->tier = tier + 1;
 		}
 	}
@@ -124,8 +130,10 @@ int paths_follow(struct lab *lab, struct error *err)
 		    walk(&routing, flow->dst, flow->src, &back, err))
 			ret = fail_in(err, "%.200s:%u", lab->words->path, flow->line);
 		else
-			flow->ideal_ns = (uint64_t)(there.round_trip_ns +
-						    bytes_ns((double)lab_wire_bytes(lab, flow->bytes), there.bps));
+			flow->ideal_ns =
+				(uint64_t)(there.round_trip_ns +
+					   bytes_ns((double)lab_wire_bytes(lab, flow->bytes),
+						    there.bps));
 	}
 	if (!ret)
 		add_loads(&routing);

@@ -58,15 +58,19 @@ static void read_event(struct listener *listener, const struct nlmsghdr *nlh)
 
 	/* A storm's pauses are ignored from its detection on, unless the watchdog only alerts. */
 	if (type != ROCE_EVENT_XOFF_RECEIVED && type != ROCE_EVENT_XON_RECEIVED &&
-	    (type != ROCE_EVENT_STORM || message_get_uint(tb[ROCE_A_EVENT_ACTION]) == ROCE_WATCHDOG_ALERT))
+	    (type != ROCE_EVENT_STORM ||
+	     message_get_uint(tb[ROCE_A_EVENT_ACTION]) == ROCE_WATCHDOG_ALERT))
 		return;
 	end = end_by_index(listener, message_get_uint(tb[ROCE_A_EVENT_IFINDEX]));
 	if (outcome->pause_count == MAX_EVENTS)
 		outcome->lost_events++;
 	else if (end != NONE)
-		APPEND(outcome->pauses, outcome->pause_count, (struct pause_event){
-			run_model_of_wall(listener->run, message_get_uint(tb[ROCE_A_EVENT_TIME])), end,
-			message_get_uint(tb[ROCE_A_EVENT_QUEUE]), type == ROCE_EVENT_XOFF_RECEIVED });
+		APPEND(outcome->pauses, outcome->pause_count,
+		       (struct pause_event){
+			       run_model_of_wall(listener->run,
+						 message_get_uint(tb[ROCE_A_EVENT_TIME])),
+			       end, message_get_uint(tb[ROCE_A_EVENT_QUEUE]),
+			       type == ROCE_EVENT_XOFF_RECEIVED });
 }
 
 static int on_events(struct waiter *waiter, struct error *err)
@@ -76,7 +80,8 @@ static int on_events(struct waiter *waiter, struct error *err)
 	int fd = mnl_socket_get_fd(listener->nl.socket), len;
 
 	while ((len = (int)recv(fd, buffer, sizeof(buffer), MSG_DONTWAIT)) >= 0 || errno == ENOBUFS)
-		for (const struct nlmsghdr *nlh = (void *)buffer; mnl_nlmsg_ok(nlh, len); nlh = mnl_nlmsg_next(nlh, &len))
+		for (const struct nlmsghdr *nlh = (void *)buffer; mnl_nlmsg_ok(nlh, len);
+		     nlh = mnl_nlmsg_next(nlh, &len))
 			read_event(listener, nlh);
 	return 0;
 }
@@ -87,10 +92,12 @@ static int listen_in(struct pauses *pauses, struct run *run, struct room *room, 
 	bool failed;
 
 	*listener = (struct listener){ { on_events }, run, room };
-	failed = netns_enter(room->fd, err) || generic_listen(&room->generic, &listener->nl, &listener->seq, err);
+	failed = netns_enter(room->fd, err) ||
+		 generic_listen(&room->generic, &listener->nl, &listener->seq, err);
 	if (netns_enter(run->fabric.home, err) || failed)
 		return -1;
-	return loop_watch(&run->loop, mnl_socket_get_fd(listener->nl.socket), EPOLLIN, &listener->readable, err);
+	return loop_watch(&run->loop, mnl_socket_get_fd(listener->nl.socket), EPOLLIN,
+			  &listener->readable, err);
 }
 
 static void close_pauses(void *part)
@@ -136,7 +143,8 @@ static int end(void *part, struct error *err)
 		on_events(&pauses->listeners[i].readable, err);
 	if (outcome->pause_count)
 		qsort(outcome->pauses, outcome->pause_count, sizeof(*outcome->pauses), by_time);
-	while (outcome->pause_count && outcome->pauses[outcome->pause_count - 1].time_ns > outcome->end_ns)
+	while (outcome->pause_count &&
+	       outcome->pauses[outcome->pause_count - 1].time_ns > outcome->end_ns)
 		outcome->pause_count--;
 	return 0;
 }

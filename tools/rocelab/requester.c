@@ -35,9 +35,13 @@ static void build(const struct connection *c, uint64_t index, struct frame *fram
 		return;
 	}
 	put_be(reth, 8, offset);
-	put_be(reth + 12, 4, MIN(lab->flows[c->flow].bytes - offset, MESSAGE_PACKETS * lab->is.payload));
+	put_be(reth + 12, 4,
+	       MIN(lab->flows[c->flow].bytes - offset, MESSAGE_PACKETS * lab->is.payload));
 	template_init(&own, &c->header, first ? RETH_BYTES : 0, connection_payload(c, index));
-	frame_build(frame, &own, !first ? WRITE_LAST : last ? WRITE_ONLY : WRITE_FIRST,
+	frame_build(frame, &own,
+		    !first ? WRITE_LAST :
+		    last   ? WRITE_ONLY :
+			     WRITE_FIRST,
 		    c->first_psn + index, wants_ack, reth);
 }
 
@@ -74,7 +78,8 @@ static int send_some(struct connection *c, struct error *err)
 
 	for (unsigned int i = 0; i < count; i++) {
 		build(c, c->next + i, &frames[i]);
-		messages[i].msg_hdr = (struct msghdr){ &c->out, sizeof(c->out), frames[i].parts, ARRAY_SIZE(frames[i].parts) };
+		messages[i].msg_hdr = (struct msghdr){ &c->out, sizeof(c->out), frames[i].parts,
+						       ARRAY_SIZE(frames[i].parts) };
 	}
 	sent = count ? sendmmsg(c->outlet->fd, messages, count, 0) : 0;
 	/* A link that is down refuses packets, where a NIC would lose them. */

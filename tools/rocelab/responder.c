@@ -14,8 +14,10 @@ static void answer(struct connection *c, uint8_t syndrome, uint64_t index)
 
 	put_be(aeth + 1, 3, messages);
 	frame_build(&frame, &c->ack, ACKNOWLEDGE, c->first_psn + index, false, aeth);
-	memcpy(mempcpy(bytes, frame.head, ACK_BYTES - sizeof(frame.icrc)), frame.icrc, sizeof(frame.icrc));
-	sendto(c->engine->ack_fd, bytes, sizeof(bytes), 0, (struct sockaddr *)&c->back, sizeof(c->back));
+	memcpy(mempcpy(bytes, frame.head, ACK_BYTES - sizeof(frame.icrc)), frame.icrc,
+	       sizeof(frame.icrc));
+	sendto(c->engine->ack_fd, bytes, sizeof(bytes), 0, (struct sockaddr *)&c->back,
+	       sizeof(c->back));
 }
 
 void responder_receive(struct connection *c, const uint8_t *frame)

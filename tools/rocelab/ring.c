@@ -20,7 +20,8 @@
 int ring_open(struct ring *ring, int fd, uint32_t slots, const struct sock_fprog *filter,
 	      struct error *err)
 {
-	const struct tpacket_req request = { BLOCK_BYTES, slots * SLOT_BYTES / BLOCK_BYTES, SLOT_BYTES, slots };
+	const struct tpacket_req request = { BLOCK_BYTES, slots * SLOT_BYTES / BLOCK_BYTES,
+					     SLOT_BYTES, slots };
 	const struct sockaddr_ll any = { AF_PACKET, htons(ETH_P_IP) };
 	const int version = TPACKET_V2;
 
@@ -30,7 +31,8 @@ int ring_open(struct ring *ring, int fd, uint32_t slots, const struct sock_fprog
 	if (!setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, filter, sizeof(*filter)) &&
 	    !setsockopt(fd, SOL_PACKET, PACKET_VERSION, &version, sizeof(version)) &&
 	    !setsockopt(fd, SOL_PACKET, PACKET_RX_RING, &request, sizeof(request)))
-		ring->memory = mmap(NULL, (size_t)slots * SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		ring->memory = mmap(NULL, (size_t)slots * SLOT_BYTES, PROT_READ | PROT_WRITE,
+				    MAP_SHARED, fd, 0);
 	if (ring->memory == MAP_FAILED || bind(fd, (const struct sockaddr *)&any, sizeof(any)))
 		return fail(err, "cannot set up a receive ring: %s", strerror(errno));
 	return 0;

@@ -67,7 +67,8 @@ static uint16_t intern(struct router *router, const uint32_t *ends, size_t count
 		if (router->groups[i].count == count &&
 		    !memcmp(router->groups[i].ends, ends, count * sizeof(*ends)))
 			return i;
-	group.ends = memcpy(checked(malloc(count * sizeof(*ends) + 1)), ends, count * sizeof(*ends));
+	group.ends =
+		memcpy(checked(malloc(count * sizeof(*ends) + 1)), ends, count * sizeof(*ends));
 	APPEND(router->groups, router->group_count, group);
 	return router->group_count - 1;
 }
@@ -81,7 +82,8 @@ static void choose(struct search *s, uint32_t node, uint32_t host, uint32_t via)
 
 	for (size_t i = 0; i < router->end_count; i++) {
 		uint32_t other = neighbour(lab, router->ends[i]);
-		bool nearer = s->distance[other] != NONE && s->distance[other] + 1 == s->distance[node];
+		bool nearer =
+			s->distance[other] != NONE && s->distance[other] + 1 == s->distance[node];
 
 		if (is_up(s, router->ends[i]) &&
 		    (via == NONE ? nearer && may_spread(s, other, node) : other == via))
@@ -95,7 +97,8 @@ static void choose(struct search *s, uint32_t node, uint32_t host, uint32_t via)
 void routing_init(struct routing *routing, const struct lab *lab, const unsigned int *down)
 {
 	struct search s = {
-		routing, down,
+		routing,
+		down,
 		.distance = checked(calloc(lab->node_count, sizeof(uint32_t))),
 		.queue = checked(calloc(lab->node_count, sizeof(uint32_t))),
 		.hops = checked(calloc(lab_end_count(lab), sizeof(uint32_t))),
@@ -105,7 +108,8 @@ void routing_init(struct routing *routing, const struct lab *lab, const unsigned
 
 	*routing = (struct routing){ lab, routers };
 	for (uint32_t end = 0; end < lab_end_count(lab); end++)
-		APPEND(routers[lab_end(lab, end)->node].ends, routers[lab_end(lab, end)->node].end_count, end);
+		APPEND(routers[lab_end(lab, end)->node].ends,
+		       routers[lab_end(lab, end)->node].end_count, end);
 	for (uint32_t node = 0; node < lab->node_count; node++) {
 		if (lab->nodes[node].is_host)
 			continue;
@@ -147,7 +151,8 @@ static void summarise_block(struct router *router, uint32_t first, uint32_t bits
 			best = router->group_of[i];
 
 	if (best != inherited[first] && (!bits || tally[best] > tally[inherited[first]] + 1)) {
-		APPEND(router->routes, router->route_count, (struct route){ first, bits, &router->groups[best] });
+		APPEND(router->routes, router->route_count,
+		       (struct route){ first, bits, &router->groups[best] });
 		for (uint32_t i = first; i < end; i++)
 			inherited[i] = best;
 	}

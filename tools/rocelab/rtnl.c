@@ -68,7 +68,8 @@ int rtnl_set_carrier(struct nl_sock *sock, unsigned int ifindex, bool on, struct
 	return change_link(sock, ifindex, change, err);
 }
 
-int rtnl_add_address(struct nl_sock *sock, unsigned int ifindex, uint32_t address, struct error *err)
+int rtnl_add_address(struct nl_sock *sock, unsigned int ifindex, uint32_t address,
+		     struct error *err)
 {
 	struct rtnl_addr *addr = checked(rtnl_addr_alloc());
 	struct nl_addr *local = ipv4(address, 32);
@@ -92,7 +93,8 @@ int rtnl_add_gateway(struct nl_sock *sock, unsigned int ifindex, const struct ma
 	rtnl_neigh_set_ifindex(neigh, (int)ifindex);
 	rtnl_neigh_set_lladdr(neigh, lladdr);
 	rtnl_neigh_set_state(neigh, NUD_PERMANENT);
-	code = rtnl_neigh_set_dst(neigh, dst) ?: rtnl_neigh_add(sock, neigh, NLM_F_CREATE | NLM_F_REPLACE);
+	code = rtnl_neigh_set_dst(neigh, dst) ?:
+		       rtnl_neigh_add(sock, neigh, NLM_F_CREATE | NLM_F_REPLACE);
 	nl_addr_put(dst);
 	nl_addr_put(lladdr);
 	rtnl_neigh_put(neigh);
@@ -130,14 +132,17 @@ int rtnl_set_route(struct nl_sock *sock, const struct rtnl_route_spec *spec, boo
 	rtnl_route_set_type(route, spec->count ? RTN_UNICAST : RTN_BLACKHOLE);
 	if (add)
 		add_hops(route, spec);
-	code = code ?: add ? rtnl_route_add(sock, route, NLM_F_REPLACE) : rtnl_route_delete(sock, route, 0);
+	code = code	   ?:
+		       add ? rtnl_route_add(sock, route, NLM_F_REPLACE) :
+			     rtnl_route_delete(sock, route, 0);
 	nl_addr_put(dst);
 	rtnl_route_put(route);
 	return result(code, "set a route", err);
 }
 
 /* libnl cannot say "not", so that is added to its message. */
-int rtnl_set_rule(struct nl_sock *sock, const struct rtnl_rule_spec *spec, bool add, struct error *err)
+int rtnl_set_rule(struct nl_sock *sock, const struct rtnl_rule_spec *spec, bool add,
+		  struct error *err)
 {
 	struct rtnl_rule *rule = checked(rtnl_rule_alloc());
 	struct nl_addr *from = ipv4(spec->from, 32);
@@ -155,7 +160,8 @@ int rtnl_set_rule(struct nl_sock *sock, const struct rtnl_rule_spec *spec, bool 
 	if (add && !spec->priority)
 		rtnl_rule_set_protocol(rule, RTPROT_KERNEL);
 
-	code = add ? rtnl_rule_build_add_request(rule, 0, &msg) : rtnl_rule_build_delete_request(rule, 0, &msg);
+	code = add ? rtnl_rule_build_add_request(rule, 0, &msg) :
+		     rtnl_rule_build_delete_request(rule, 0, &msg);
 	if (!code && spec->not_from_loopback)
 		((struct fib_rule_hdr *)nlmsg_data(nlmsg_hdr(msg)))->flags |= FIB_RULE_INVERT;
 	code = code ?: nl_send_sync(sock, msg);

@@ -25,7 +25,8 @@ struct nl_sock *rtnl_open(struct error *err);
 
 int rtnl_set_up(struct nl_sock *sock, unsigned int ifindex, bool up, struct error *err);
 int rtnl_set_carrier(struct nl_sock *sock, unsigned int ifindex, bool on, struct error *err);
-int rtnl_add_address(struct nl_sock *sock, unsigned int ifindex, uint32_t address, struct error *err);
+int rtnl_add_address(struct nl_sock *sock, unsigned int ifindex, uint32_t address,
+		     struct error *err);
 
 /* Each route goes by one gateway address, which each link knows as its other end. */
 int rtnl_add_gateway(struct nl_sock *sock, unsigned int ifindex, const struct mac *mac,
@@ -39,6 +40,7 @@ struct rtnl_rule_spec {
 	bool not_from_loopback;
 };
 
-int rtnl_set_rule(struct nl_sock *sock, const struct rtnl_rule_spec *spec, bool add, struct error *err);
+int rtnl_set_rule(struct nl_sock *sock, const struct rtnl_rule_spec *spec, bool add,
+		  struct error *err);
 
 #endif /* ROCELAB_RTNL_H */

@@ -30,7 +30,8 @@ struct session {
 
 uint64_t run_model_ns(const struct run *run, uint64_t real_ns)
 {
-	return run->outcome->origin_ns + (real_ns - MIN(real_ns, run->start_ns)) / run->fabric.dilation;
+	return run->outcome->origin_ns +
+	       (real_ns - MIN(real_ns, run->start_ns)) / run->fabric.dilation;
 }
 
 /* What should have happened before the first flow happens with it. */
@@ -38,8 +39,9 @@ uint64_t run_real_ns(const struct run *run, uint64_t model_ns)
 {
 	uint64_t since_ns = model_ns - MIN(model_ns, run->outcome->origin_ns);
 
-	return since_ns > (NEVER / 4) / run->fabric.dilation ? NEVER / 2 :
-							       run->start_ns + since_ns * run->fabric.dilation;
+	return since_ns > (NEVER / 4) / run->fabric.dilation ?
+		       NEVER / 2 :
+		       run->start_ns + since_ns * run->fabric.dilation;
 }
 
 /* The kernel stamps packets and events by the calendar. */
@@ -129,8 +131,13 @@ static int read_port(struct run *run, uint32_t end, bool with_settings, struct e
 	}
 	if (wire_get(&fabric_room_of(fabric, end)->route, fabric->ifindexes[end], &wire, err))
 		return -1;
-	*result = (struct port_result){ port.totals, port.queue_totals, wire.lost, wire.late,
-					wire.late_max_ns / fabric->dilation, wire.rx_packets, result->watched };
+	*result = (struct port_result){ port.totals,
+					port.queue_totals,
+					wire.lost,
+					wire.late,
+					wire.late_max_ns / fabric->dilation,
+					wire.rx_packets,
+					result->watched };
 	return 0;
 }
 
@@ -170,7 +177,9 @@ static void begin(struct session *session)
 
 	/* These come last, so that a fault at the same time is already in force. */
 	session->starter = (struct waiter){ start_flows, run->start_ns };
-	session->stopper = (struct waiter){ stop, run->lab->is.stop_ns ? run_real_ns(run, run->lab->is.stop_ns) : NEVER };
+	session->stopper = (struct waiter){ stop, run->lab->is.stop_ns ?
+							  run_real_ns(run, run->lab->is.stop_ns) :
+							  NEVER };
 	loop_add_timer(&run->loop, &session->starter);
 	loop_add_timer(&run->loop, &session->stopper);
 }
@@ -233,8 +242,10 @@ static int run_at(struct session *session, struct site *site, struct error *err)
 
 static void init_outcome(struct outcome *outcome, const struct lab *lab)
 {
-	*outcome = (struct outcome){ .origin_ns = lab_origin_ns(lab), .flow_count = lab->flow_count,
-				     .port_count = lab_end_count(lab), .resolved_count = lab->profile_count };
+	*outcome = (struct outcome){ .origin_ns = lab_origin_ns(lab),
+				     .flow_count = lab->flow_count,
+				     .port_count = lab_end_count(lab),
+				     .resolved_count = lab->profile_count };
 	outcome->flows = checked(calloc(lab->flow_count + 1, sizeof(*outcome->flows)));
 	outcome->ports = checked(calloc(outcome->port_count, sizeof(*outcome->ports)));
 	outcome->resolved = checked(calloc(lab->profile_count, sizeof(*outcome->resolved)));
@@ -243,7 +254,8 @@ static void init_outcome(struct outcome *outcome, const struct lab *lab)
 void run_here(const struct lab *lab, const char *name, const char *directory,
 	      progress_reporter progress, struct outcome *outcome)
 {
-	const struct engine_ops *engine = lab->is.engine == ENGINE_VERBS ? &verbs_engine : &packet_engine;
+	const struct engine_ops *engine =
+		lab->is.engine == ENGINE_VERBS ? &verbs_engine : &packet_engine;
 	struct session session = {
 		{ lab, .outcome = outcome, .directory = directory, .progress = progress },
 		engine,
@@ -254,7 +266,8 @@ void run_here(const struct lab *lab, const char *name, const char *directory,
 
 	init_outcome(outcome, lab);
 	prctl(PR_SET_TIMERSLACK, 1);
-	if (fabric_check(&session.run.fabric, lab, &err) || dilation_choose(lab, false, &outcome->dilation, &err) ||
+	if (fabric_check(&session.run.fabric, lab, &err) ||
+	    dilation_choose(lab, false, &outcome->dilation, &err) ||
 	    site_claim(&site, name, CLAIM_ANY, &err) || run_at(&session, &site, &err))
 		outcome->error = err;
 

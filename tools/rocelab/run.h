@@ -12,7 +12,8 @@ struct run;
 struct part_ops {
 	void *(*open)(struct run *run, struct error *err);
 	void (*begin)(void *part); /* the clock has started */
-	int (*end)(void *part, struct error *err); /* it has stopped, and the ports have been read */
+	int (*end)(void *part,
+		   struct error *err); /* it has stopped, and the ports have been read */
 	void (*close)(void *part);
 };
 

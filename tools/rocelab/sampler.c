@@ -14,7 +14,6 @@
 #define MAX_WATCHED 32
 #define MAX_READS 4000
 #define MAX_ROUNDS 300
-#define MAX_SAMPLED_FLOWS 1024
 #define LEAST_FRAMES 4
 
 struct sampler {
@@ -35,7 +34,8 @@ static int by_load(const void *left, const void *right, void *lab)
 {
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
-	return (busy_ns(lab, a) < busy_ns(lab, b)) - (busy_ns(lab, a) > busy_ns(lab, b)) ?: (int)a - (int)b;
+	return (busy_ns(lab, a) < busy_ns(lab, b)) - (busy_ns(lab, a) > busy_ns(lab, b)) ?:
+		       (int)a - (int)b;
 }
 
 static int sample_port(struct sampler *sampler, uint32_t end, struct error *err)
@@ -46,10 +46,12 @@ static int sample_port(struct sampler *sampler, uint32_t end, struct error *err)
 
 	if (fabric_read_port(&sampler->run->fabric, end, &port, err))
 		return -1;
-	APPEND(outcome->port_samples, outcome->port_sample_count, (struct port_sample){
-		run_model_ns(sampler->run, now_ns()), value[ROCE_A_QSTAT_BACKLOG_BYTES],
-		value[ROCE_A_QSTAT_TX_BYTES] + value[ROCE_A_QSTAT_TX_PACKETS] * FRAME_OVERHEAD,
-		value[ROCE_A_QSTAT_CE_MARKED], end, sampler->round });
+	APPEND(outcome->port_samples, outcome->port_sample_count,
+	       (struct port_sample){ run_model_ns(sampler->run, now_ns()),
+				     value[ROCE_A_QSTAT_BACKLOG_BYTES],
+				     value[ROCE_A_QSTAT_TX_BYTES] +
+					     value[ROCE_A_QSTAT_TX_PACKETS] * FRAME_OVERHEAD,
+				     value[ROCE_A_QSTAT_CE_MARKED], end, sampler->round });
 	return 0;
 }
 
@@ -68,8 +70,8 @@ static void sample_flows(struct sampler *sampler)
 			       (struct flow_sample){ time_ns, bytes, i, sampler->round });
 	}
 	if (run->progress)
-		run->progress((double)run->delivered_bytes / (double)run->all_bytes, run->flows_over,
-			      run->lab->flow_count);
+		run->progress((double)run->delivered_bytes / (double)run->all_bytes,
+			      run->flows_over, run->lab->flow_count);
 }
 
 #define KEEP_EVEN_ROUNDS(samples, count) \
@@ -111,7 +113,9 @@ static int on_timer(struct waiter *waiter, struct error *err)
 	if (sampler->next == sampler->count)
 		next_round(sampler);
 
-	waiter->due_ns = run_real_ns(sampler->run, sampler->round_ns + sampler->interval_ns * sampler->next / (sampler->count ?: 1));
+	waiter->due_ns =
+		run_real_ns(sampler->run, sampler->round_ns + sampler->interval_ns * sampler->next /
+								      (sampler->count ?: 1));
 	return 0;
 }
 
@@ -124,7 +128,8 @@ static double shortest_ns(const struct run *run)
 	for (uint32_t end = 0; end < lab_end_count(lab); end++)
 		time_ns = MAX(time_ns, busy_ns(lab, end));
 	for (const struct flow *flow = lab->flows; flow < lab->flows + lab->flow_count; flow++)
-		time_ns = MAX(time_ns, (double)(flow->start_ns - run->outcome->origin_ns + flow->ideal_ns));
+		time_ns = MAX(time_ns,
+			      (double)(flow->start_ns - run->outcome->origin_ns + flow->ideal_ns));
 	return time_ns;
 }
 
@@ -138,14 +143,16 @@ static void *open_sampler(struct run *run, struct error *err)
 		if (lab_end(lab, end)->load_bytes > 0 && !lab_node_of(lab, end)->is_host)
 			APPEND(sampler->ends, sampler->count, end);
 	if (sampler->count)
-		qsort_r(sampler->ends, sampler->count, sizeof(*sampler->ends), by_load, (void *)lab);
+		qsort_r(sampler->ends, sampler->count, sizeof(*sampler->ends), by_load,
+			(void *)lab);
 	sampler->count = MIN(sampler->count, MAX_WATCHED);
 	for (size_t i = 0; i < sampler->count; i++)
 		run->outcome->ports[sampler->ends[i]].watched = true;
 
 	sampler->rounds = MIN(MAX_READS / (sampler->count + 1), MAX_ROUNDS);
-	sampler->interval_ns = 1 + (uint64_t)MAX(shortest_ns(run) / sampler->rounds,
-						 bytes_ns(LEAST_FRAMES * (double)lab->is.payload, lab->is.rate));
+	sampler->interval_ns =
+		1 + (uint64_t)MAX(shortest_ns(run) / sampler->rounds,
+				  bytes_ns(LEAST_FRAMES * (double)lab->is.payload, lab->is.rate));
 	return sampler;
 }
 
@@ -153,7 +160,8 @@ static void begin(void *part)
 {
 	struct sampler *sampler = part;
 
-	sampler->timer.due_ns = run_real_ns(sampler->run, sampler->round_ns += sampler->interval_ns);
+	sampler->timer.due_ns =
+		run_real_ns(sampler->run, sampler->round_ns += sampler->interval_ns);
 	loop_add_timer(&sampler->run->loop, &sampler->timer);
 }
 

@@ -83,7 +83,8 @@ const char *override_take(struct overrides *overrides, const char *key)
 {
 	const char *value = NULL;
 
-	for (struct override *item = overrides->items; item < overrides->items + overrides->count; item++) {
+	for (struct override *item = overrides->items; item < overrides->items + overrides->count;
+	     item++) {
 		if (!strcasecmp(item->key, key)) {
 			item->used = true;
 			value = item->value;
@@ -95,7 +96,8 @@ const char *override_take(struct overrides *overrides, const char *key)
 /* A key that a parameter of the file has taken is left to that. */
 int scalars_override(struct lab *lab, struct overrides *overrides, struct error *err)
 {
-	for (struct override *item = overrides->items; item < overrides->items + overrides->count; item++) {
+	for (struct override *item = overrides->items; item < overrides->items + overrides->count;
+	     item++) {
 		if (item->used || !find(item->key))
 			continue;
 		item->used = true;

@@ -21,7 +21,8 @@ static int expand_range(const char *word, name_taker take, void *data, struct er
 {
 	const char *dots = strstr(word, ".."), *last = dots + 2;
 	size_t stem = stem_of(word, dots - word), last_stem = stem_of(last, strlen(last));
-	unsigned long low = strtoul(word + stem, NULL, 10), high = strtoul(last + last_stem, NULL, 10);
+	unsigned long low = strtoul(word + stem, NULL, 10),
+		      high = strtoul(last + last_stem, NULL, 10);
 	int ret = 0;
 
 	if (word + stem == dots || !last[last_stem] || low > high ||
@@ -44,8 +45,10 @@ int names_expand(const char *text, name_taker take, void *data, struct error *er
 	char *copy = checked(strdup(text)), *rest;
 	int ret = 0;
 
-	for (char *word = strtok_r(copy, ", ", &rest); word && !ret; word = strtok_r(NULL, ", ", &rest))
-		ret = strstr(word, "..") ? expand_range(word, take, data, err) : take(data, word, err);
+	for (char *word = strtok_r(copy, ", ", &rest); word && !ret;
+	     word = strtok_r(NULL, ", ", &rest))
+		ret = strstr(word, "..") ? expand_range(word, take, data, err) :
+					   take(data, word, err);
 	free(copy);
 	return ret;
 }
@@ -66,7 +69,8 @@ static int take_node(void *data, const char *name, struct error *err)
 
 	for (uint32_t i = 0; i < lab->node_count; i++)
 		if (all	 ? lab->nodes[i].is_host :
-		    glob ? !fnmatch(name, lab->nodes[i].name, 0) : !strcmp(name, lab->nodes[i].name))
+		    glob ? !fnmatch(name, lab->nodes[i].name, 0) :
+			   !strcmp(name, lab->nodes[i].name))
 			APPEND(selection->nodes, selection->count, i);
 	if (selection->count > MAX_NODES)
 		return fail(err, "this names more nodes than the limit of %d", MAX_NODES);

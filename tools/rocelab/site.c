@@ -115,13 +115,16 @@ int site_open(struct site *site, const char *name, struct error *err)
 	int root = open_root(false);
 
 	*site = (struct site){ .directory = sites_path(name), .lock = -1 };
-	if (root >= 0 && is_name_character(*name) && !strchr(name, '/') && strlen(name) <= MAX_LAB_NAME)
+	if (root >= 0 && is_name_character(*name) && !strchr(name, '/') &&
+	    strlen(name) <= MAX_LAB_NAME)
 		site->lock = openat(root, name, O_DIRECTORY | O_CLOEXEC);
 	if (root >= 0)
 		close(root);
 	if (site->lock < 0) {
 		site_close(site);
-		return fail(err, "no lab named \"%.64s\" is up; \"rocelab show\" lists those that are", name);
+		return fail(err,
+			    "no lab named \"%.64s\" is up; \"rocelab show\" lists those that are",
+			    name);
 	}
 	memcpy(site->name, name, strlen(name));
 	site->slot = read_slot(site);
@@ -160,11 +163,16 @@ int site_claim(struct site *site, const char *wish, enum claim claim, struct err
 		char *name = name_from(wish, number);
 
 		if (!netns_any_of_lab(name) && !mkdirat(root, name, 0700))
-			ret = site_open(site, name, err) ?: !site_try_lock(site) ? fail(err, "cannot lock the lab") : 0;
+			ret = site_open(site, name, err)   ?:
+				      !site_try_lock(site) ? fail(err, "cannot lock the lab") :
+							     0;
 		else if (!netns_any_of_lab(name) && errno != EEXIST)
 			ret = fail(err, "cannot make the lab's directory: %s", strerror(errno));
 		else if (claim == CLAIM_EXACT)
-			ret = fail(err, "the name %s is taken; take that lab down, or choose another with --lab", name);
+			ret = fail(
+				err,
+				"the name %s is taken; take that lab down, or choose another with --lab",
+				name);
 		free(name);
 	}
 	close(root);
@@ -203,8 +211,10 @@ int site_claim_slot(struct site *site, struct error *err)
 		fprintf(file, "%d\n", site->slot);
 	}
 	if (!file || fclose(file))
-		ret = free_slots ? fail(err, "cannot write to %s: %s", site->directory, strerror(errno)) :
-				   fail(err, "%d labs with Soft-RoCE are up, which is the limit", SLOTS);
+		ret = free_slots ?
+			      fail(err, "cannot write to %s: %s", site->directory,
+				   strerror(errno)) :
+			      fail(err, "%d labs with Soft-RoCE are up, which is the limit", SLOTS);
 	else
 		ret = hosts_prepare_machine(err);
 	close(root);

@@ -46,7 +46,8 @@ const char *token_word(struct tokens *tokens, const char *what)
 		tokens_blame(tokens);
 		return NULL;
 	}
-	while (tokens->line_at + 1 < lines->count && lines->lines[tokens->line_at + 1].first_word <= tokens->at)
+	while (tokens->line_at + 1 < lines->count &&
+	       lines->lines[tokens->line_at + 1].first_word <= tokens->at)
 		tokens->line_at++;
 	return lines->words[tokens->at++];
 }
@@ -60,19 +61,22 @@ int token_real(struct tokens *tokens, const char *what, double low, double high,
 		return -1;
 	*value = strtod(word, &end);
 	if (end == word || *end || !(*value >= low && *value <= high))
-		return tokens_fail(tokens, "%s is \"%.64s\", not a number from %.12g to %.12g", what, word,
-				   low, high);
+		return tokens_fail(tokens, "%s is \"%.64s\", not a number from %.12g to %.12g",
+				   what, word, low, high);
 	return 0;
 }
 
-int token_whole(struct tokens *tokens, const char *what, uint64_t low, uint64_t high, uint64_t *value)
+int token_whole(struct tokens *tokens, const char *what, uint64_t low, uint64_t high,
+		uint64_t *value)
 {
 	double real;
 
 	if (token_real(tokens, what, (double)low, (double)high, &real))
 		return -1;
 	*value = (uint64_t)real;
-	return real == floor(real) ? 0 : tokens_fail(tokens, "%s is %g, not a whole number", what, real);
+	return real == floor(real) ?
+		       0 :
+		       tokens_fail(tokens, "%s is %g, not a whole number", what, real);
 }
 
 /* To ns-3, "bps" is bits and "Bps" is bytes. */
@@ -93,8 +97,9 @@ int token_rate(struct tokens *tokens, const char *what, uint64_t *bps)
 	value *= *unit == 'B' ? 8 : 1;
 	if (((*unit || prefix) && strcasecmp(unit, "bps") && strcasecmp(unit, "b/s")) ||
 	    !(value >= 1000 && value <= 16e12))
-		return tokens_fail(tokens, "%s is \"%.64s\", not a rate from 1Kbps to 16Tbps, such as 40Gbps",
-				   what, word);
+		return tokens_fail(
+			tokens, "%s is \"%.64s\", not a rate from 1Kbps to 16Tbps, such as 40Gbps",
+			what, word);
 	*bps = (uint64_t)llround(value);
 	return 0;
 }

@@ -65,13 +65,15 @@ static int connect_all(struct pattern *p)
 	size_t pairs = p->from.count * p->to.count;
 	uint64_t count = 1, every_ns = 0;
 
-	if (read_size(p) || item_number(p->doc, p->node, "count", UNIT_NUMBER, 1, MAX_FLOWS, &count) ||
+	if (read_size(p) ||
+	    item_number(p->doc, p->node, "count", UNIT_NUMBER, 1, MAX_FLOWS, &count) ||
 	    item_number(p->doc, p->node, "every", UNIT_TIME, 0, MAX_LAB_TIME_NS, &every_ns))
 		return -1;
 
 	for (; count--; p->flow.start_ns += every_ns) {
 		for (size_t i = 0; i < pairs; i++) {
-			uint32_t src = p->from.nodes[i / p->to.count], dst = p->to.nodes[i % p->to.count];
+			uint32_t src = p->from.nodes[i / p->to.count],
+				 dst = p->to.nodes[i % p->to.count];
 
 			if ((src != dst || pairs == 1) && add(p, src, dst))
 				return -1;
@@ -82,14 +84,16 @@ static int connect_all(struct pattern *p)
 
 static int listed(struct pattern *p)
 {
-	return select_key(p->doc, p->lab, p->node, "from", &p->from) ?:
-	       select_key(p->doc, p->lab, p->node, "to", &p->to) ?: connect_all(p);
+	return select_key(p->doc, p->lab, p->node, "from", &p->from)	 ?:
+		       select_key(p->doc, p->lab, p->node, "to", &p->to) ?:
+									   connect_all(p);
 }
 
 static int incast(struct pattern *p)
 {
-	return select_or_all(p, "from", &p->from) ?:
-	       select_key(p->doc, p->lab, p->node, "to", &p->to) ?: connect_all(p);
+	return select_or_all(p, "from", &p->from)			 ?:
+		       select_key(p->doc, p->lab, p->node, "to", &p->to) ?:
+									   connect_all(p);
 }
 
 static int select_hosts(struct pattern *p)
@@ -205,9 +209,10 @@ static uint64_t draw_size(struct pattern *p)
 
 	while (at->share <= share)
 		at++;
-	bytes = at == p->sizes ? at->bytes :
-				 at[-1].bytes + (at->bytes - at[-1].bytes) * (share - at[-1].share) /
-							(at->share - at[-1].share);
+	bytes = at == p->sizes ?
+			at->bytes :
+			at[-1].bytes + (at->bytes - at[-1].bytes) * (share - at[-1].share) /
+					       (at->share - at[-1].share);
 	return (uint64_t)fmax(bytes, 1);
 }
 
@@ -253,7 +258,8 @@ static const struct {
 static int read_pattern(struct pattern *p)
 {
 	item *name = item_get(p->doc, p->node, "pattern");
-	struct suggestion suggestion = { .word = name ? item_text(p->doc, name, "pattern") : "flows" };
+	struct suggestion suggestion = { .word = name ? item_text(p->doc, name, "pattern") :
+							"flows" };
 	uint64_t dscp = 0;
 
 	for (size_t i = 0; suggestion.word && i < ARRAY_SIZE(patterns); i++) {
@@ -261,7 +267,8 @@ static int read_pattern(struct pattern *p)
 		if (strcasecmp(suggestion.word, patterns[i].name))
 			continue;
 		if (item_check_keys(p->doc, p->node, "this traffic", patterns[i].keys, false) ||
-		    item_number(p->doc, p->node, "start", UNIT_TIME, 0, MAX_LAB_TIME_NS, &p->flow.start_ns) ||
+		    item_number(p->doc, p->node, "start", UNIT_TIME, 0, MAX_LAB_TIME_NS,
+				&p->flow.start_ns) ||
 		    item_number(p->doc, p->node, "dscp", UNIT_DSCP, 0, ROCE_DSCPS - 1, &dscp))
 			return -1;
 		p->flow.dscp = dscp;
@@ -269,7 +276,8 @@ static int read_pattern(struct pattern *p)
 	}
 	if (!suggestion.word)
 		return -1;
-	suggestion_fail(&suggestion, "pattern", "there are flows, incast, permutation and poisson", p->doc->err);
+	suggestion_fail(&suggestion, "pattern", "there are flows, incast, permutation and poisson",
+			p->doc->err);
 	return item_blame(p->doc, name);
 }
 
@@ -278,7 +286,8 @@ int traffic_read(struct document *doc, struct lab *lab, item *traffic)
 	int ret = 0;
 
 	for (size_t i = 0; !ret && i < item_count(traffic); i++) {
-		struct pattern p = { doc, lab, item_at(doc, traffic, i), .stream = STREAM_TRAFFIC + i };
+		struct pattern p = { doc, lab, item_at(doc, traffic, i),
+				     .stream = STREAM_TRAFFIC + i };
 
 		p.flow = (struct flow){ .dport = 4791, .line = item_line(p.node) };
 		ret = read_pattern(&p);

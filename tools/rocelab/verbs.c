@@ -37,7 +37,10 @@ struct stream {
 	bool over;
 };
 
-enum { SENDER, RECEIVER };
+enum {
+	SENDER,
+	RECEIVER
+};
 
 struct verbs_engine {
 	struct run *run;
@@ -53,10 +56,12 @@ static uint64_t word_of(uint32_t flow, uint64_t offset)
 
 static uint32_t length_of(const struct verbs_engine *engine, uint32_t flow, uint64_t message)
 {
-	return MIN(engine->run->lab->flows[flow].bytes - message * engine->message_bytes, engine->message_bytes);
+	return MIN(engine->run->lab->flows[flow].bytes - message * engine->message_bytes,
+		   engine->message_bytes);
 }
 
-static uint64_t *slot_of(const struct verbs_engine *engine, const struct side *side, uint64_t message)
+static uint64_t *slot_of(const struct verbs_engine *engine, const struct side *side,
+			 uint64_t message)
 {
 	return (void *)(side->buffer + message % side->slots * engine->message_bytes);
 }
@@ -87,15 +92,18 @@ static int refill(struct verbs_engine *engine, uint32_t flow, int which, struct 
 	return code ? fail(err, "cannot post a work request: %s", strerror(code)) : 0;
 }
 
-static bool is_intact(const struct verbs_engine *engine, uint32_t flow, uint64_t message, uint32_t bytes)
+static bool is_intact(const struct verbs_engine *engine, uint32_t flow, uint64_t message,
+		      uint32_t bytes)
 {
 	const uint64_t *words = slot_of(engine, &engine->streams[flow].sides[RECEIVER], message);
-	uint64_t offset = message * engine->message_bytes, last = word_of(flow, offset + bytes / 8 * 8);
+	uint64_t offset = message * engine->message_bytes,
+		 last = word_of(flow, offset + bytes / 8 * 8);
 
 	for (uint64_t i = 0; i < bytes / 8; i++)
 		if (words[i] != word_of(flow, offset + 8 * i))
 			return false;
-	return bytes == length_of(engine, flow, message) && !memcmp(&words[bytes / 8], &last, bytes % 8);
+	return bytes == length_of(engine, flow, message) &&
+	       !memcmp(&words[bytes / 8], &last, bytes % 8);
 }
 
 /* A flow is over when both its ends have seen its last message, or at its first error. */
@@ -114,8 +122,9 @@ static int complete(struct verbs_engine *engine, const struct ibv_wc *wc, struct
 	}
 	stream->sides[which].completed++;
 
-	stream->over = wc->status != IBV_WC_SUCCESS || (stream->sides[SENDER].completed == stream->messages &&
-							stream->sides[RECEIVER].completed == stream->messages);
+	stream->over = wc->status != IBV_WC_SUCCESS ||
+		       (stream->sides[SENDER].completed == stream->messages &&
+			stream->sides[RECEIVER].completed == stream->messages);
 	if (!stream->over)
 		return refill(engine, flow, which, err);
 	run_flow_is_over(engine->run, flow, wc->status == IBV_WC_SUCCESS);
@@ -130,7 +139,8 @@ static int on_completion(struct waiter *waiter, struct error *err)
 	void *unused;
 
 	if (ibv_get_cq_event(nic->channel, &cq, &unused))
-		return errno == EINTR ? 0 : fail(err, "cannot read a completion: %s", strerror(errno));
+		return errno == EINTR ? 0 :
+					fail(err, "cannot read a completion: %s", strerror(errno));
 	ibv_ack_cq_events(cq, 1);
 	ibv_req_notify_cq(cq, 0);
 	while (ibv_poll_cq(cq, 1, &wc) > 0)
@@ -152,17 +162,19 @@ static int open_host(struct verbs_engine *engine, uint32_t host, struct error *e
 
 	for (size_t i = 0; i < lab->flow_count; i++)
 		if (lab->flows[i].src == host || lab->flows[i].dst == host)
-			completions += MIN(howmany(lab->flows[i].bytes, engine->message_bytes), RECEIVE_SLOTS);
+			completions += MIN(howmany(lab->flows[i].bytes, engine->message_bytes),
+					   RECEIVE_SLOTS);
 	if (!completions)
 		return 0;
 
 	*nic = (struct nic){ { on_completion }, engine };
 	return nic_open(nic, &engine->run->fabric, host, (int)completions, err) ?:
-	       loop_watch(&engine->run->loop, nic->channel->fd, EPOLLIN, &nic->completion, err);
+		       loop_watch(&engine->run->loop, nic->channel->fd, EPOLLIN, &nic->completion,
+				  err);
 }
 
-static bool open_side(struct verbs_engine *engine, struct side *side, struct nic *nic, uint64_t slots,
-		      uint64_t flow_bytes)
+static bool open_side(struct verbs_engine *engine, struct side *side, struct nic *nic,
+		      uint64_t slots, uint64_t flow_bytes)
 {
 	size_t bytes = MIN(slots * engine->message_bytes, roundup(flow_bytes + 1, 8));
 
@@ -182,8 +194,10 @@ static int open_stream(struct verbs_engine *engine, uint32_t index, struct error
 	struct stream *stream = &engine->streams[index];
 	struct side *sender = &stream->sides[SENDER], *receiver = &stream->sides[RECEIVER];
 	uint64_t random = lab_random(lab, STREAM_FLOW, index);
-	const struct qp_terms terms = { lab->is.payload, random & PSN_MASK, (random >> 32 & 0x3fff) ?: 1, flow->dscp,
-					dilate_time(lab->is.timeout_ns, engine->run->fabric.dilation) };
+	const struct qp_terms terms = {
+		lab->is.payload, random & PSN_MASK, (random >> 32 & 0x3fff) ?: 1, flow->dscp,
+		dilate_time(lab->is.timeout_ns, engine->run->fabric.dilation)
+	};
 
 	stream->messages = howmany(flow->bytes, engine->message_bytes);
 	if (!open_side(engine, sender, from, SEND_SLOTS, flow->bytes) ||
@@ -205,7 +219,9 @@ static void close_engine(void *part)
 	/* A queue pair cannot be destroyed while its packets wait in a port. */
 	for (uint32_t node = 0; node < lab->node_count; node++)
 		if (engine->nics[node].context)
-			rtnl_set_up(fabric->hosts.sock, fabric->ifindexes[fabric_end_of(fabric, node)], false, &ignored);
+			rtnl_set_up(fabric->hosts.sock,
+				    fabric->ifindexes[fabric_end_of(fabric, node)], false,
+				    &ignored);
 
 	for (size_t i = 0; i < 2 * lab->flow_count; i++) {
 		struct side *side = &engine->streams[i / 2].sides[i % 2];
@@ -255,9 +271,11 @@ static uint64_t packets_sent_again(const struct run *run)
 		const struct port_result *port = &run->outcome->ports[end];
 
 		if (lab_node_of(lab, end)->is_host)
-			surplus += (double)port->queues.value[ROCE_A_QSTAT_ROCE_BYTES] -
-				   ACK_BYTES * (double)port->queues.value[ROCE_A_QSTAT_ROCE_PACKETS] -
-				   (CNP_BYTES - ACK_BYTES) * (double)port->port.value[ROCE_A_PSTAT_CNP_SENT];
+			surplus +=
+				(double)port->queues.value[ROCE_A_QSTAT_ROCE_BYTES] -
+				ACK_BYTES * (double)port->queues.value[ROCE_A_QSTAT_ROCE_PACKETS] -
+				(CNP_BYTES - ACK_BYTES) *
+					(double)port->port.value[ROCE_A_PSTAT_CNP_SENT];
 	}
 	for (size_t i = 0; i < lab->flow_count; i++) {
 		uint64_t bytes = run->outcome->flows[i].delivered_bytes;
@@ -265,7 +283,8 @@ static uint64_t packets_sent_again(const struct run *run)
 
 		surplus -= (double)roundup(bytes, 4) + (HEADER_BYTES - ACK_BYTES) * (double)packets;
 	}
-	return (uint64_t)fmax(round(surplus / (double)(lab->is.payload + HEADER_BYTES - ACK_BYTES)), 0);
+	return (uint64_t)fmax(round(surplus / (double)(lab->is.payload + HEADER_BYTES - ACK_BYTES)),
+			      0);
 }
 
 static int end(void *part, struct error *err)

@@ -48,8 +48,9 @@ bool wire_is_available(struct netlink *nl)
 	struct error ignored;
 
 	values_put(&settings, ROCEWIRE_A_SPEED, 0);
-	return send_info(nl, start(buffer, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL, 0), NULL, &settings,
-			 &ignored) && errno == ERANGE;
+	return send_info(nl, start(buffer, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL, 0), NULL,
+			 &settings, &ignored) &&
+	       errno == ERANGE;
 }
 
 /* @nl is in the namespace of the first end. */

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files of a run: ns-3's two, the time series as CSV, and the others. */
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results.h"
+#include "textfile.h"
+
+#define FIRST_SPORT 10000
+
+/* The file is replaced in one step. */
+int file_write(const char *directory, const char *name, file_writer write, const void *data,
+	       struct error *err)
+{
+	char *path = formatted("%s/%s", directory, name), *text;
+	size_t len;
+	FILE *out = checked(open_memstream(&text, &len));
+	int ret;
+
+	write(out, data);
+	fclose(out);
+	ret = textfile_write(path, checked(text), err);
+	free(text);
+	free(path);
+	return ret;
+}
+
+/* A spreadsheet would take some beginnings for a formula. */
+void csv_text(FILE *out, const char *text)
+{
+	bool formula = *text && strchr("=+-@\t\r", *text),
+	     quoted = formula || strpbrk(text, ",\"\n\r");
+
+	fprintf(out, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
+	for (; *text; text++)
+		fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
+	fputs(quoted ? "\"" : "", out);
+}
+
+/* An ns-3 node keeps its own number, and any other has its place in the lab. */
+static unsigned int node_id(const struct lab *lab, uint32_t node)
+{
+	return lab->words->from_ns3 ? strtoul(lab->nodes[node].name + 1, NULL, 10) : node;
+}
+
+static unsigned int ns3_address(const struct lab *lab, uint32_t node)
+{
+	return 0x0b000001 | node_id(lab, node) << 8;
+}
+
+static int by_end(const void *left, const void *right, void *data)
+{
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const struct results *results = data;
+	uint64_t end_a = results->lab->flows[a].start_ns + results->outcome->flows[a].fct_ns;
+	uint64_t end_b = results->lab->flows[b].start_ns + results->outcome->flows[b].fct_ns;
+
+	return (end_a > end_b) - (end_a < end_b) ?: (int)a - (int)b;
+}
+
+/* In the order of their ends. ns-3 counts source ports up for each pair of hosts. */
+static void write_fct(FILE *out, const void *data)
+{
+	const struct results *results = data;
+	const struct lab *lab = results->lab;
+	uint16_t *pairs =
+		checked(calloc((size_t)lab->host_count * lab->host_count, sizeof(*pairs)));
+	uint16_t *sports = checked(calloc(lab->flow_count + 1, sizeof(*sports)));
+	uint32_t *order = NULL;
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < lab->flow_count; i++) {
+		sports[i] =
+			FIRST_SPORT + pairs[lab->nodes[lab->flows[i].src].number * lab->host_count +
+					    lab->nodes[lab->flows[i].dst].number]++;
+		if (results->outcome->flows[i].fct_ns)
+			APPEND(order, count, i);
+	}
+	if (count)
+		qsort_r(order, count, sizeof(*order), by_end, (void *)results);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct flow *flow = &lab->flows[order[i]];
+
+		fprintf(out, "%08x %08x %u %u %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+			ns3_address(lab, flow->src), ns3_address(lab, flow->dst), sports[order[i]],
+			flow->dport, flow->bytes, flow->start_ns,
+			results->outcome->flows[order[i]].fct_ns, flow->ideal_ns);
+	}
+	free(order);
+	free(sports);
+	free(pairs);
+}
+
+static void write_pfc(FILE *out, const void *data)
+{
+	const struct results *results = data;
+	const struct lab *lab = results->lab;
+
+	for (size_t i = 0; i < results->outcome->pause_count; i++) {
+		const struct pause_event *event = &results->outcome->pauses[i];
+		const struct end *end = lab_end(lab, event->end);
+
+		fprintf(out, "%" PRIu64 " %u %d %u %d\n", event->time_ns, node_id(lab, end->node),
+			!lab->nodes[end->node].is_host, end->number, event->begins);
+	}
+}
+
+static void write_pauses(FILE *out, const void *data)
+{
+	const struct results *results = data;
+
+	fputs("time_ns,node,port,queue,paused\n", out);
+	for (size_t i = 0; i < results->outcome->pause_count; i++) {
+		const struct pause_event *event = &results->outcome->pauses[i];
+
+		fprintf(out, "%" PRIu64 ",%s,%s,%u,%d\n", event->time_ns,
+			lab_node_of(results->lab, event->end)->name,
+			lab_port_name(results->lab, event->end).text, event->queue, event->begins);
+	}
+}
+
+static void write_queues(FILE *out, const void *data)
+{
+	const struct results *results = data;
+	const struct outcome *outcome = results->outcome;
+	struct port_sample *last = checked(calloc(outcome->port_count, sizeof(*last)));
+
+	fputs("time_ns,node,port,backlog_bytes,rate,ce_marked\n", out);
+	for (size_t i = 0; i < outcome->port_sample_count; i++) {
+		const struct port_sample *sample = &outcome->port_samples[i],
+					 *before = &last[sample->end];
+		uint64_t time_ns = sample->time_ns - (before->time_ns ?: outcome->origin_ns);
+
+		fprintf(out, "%" PRIu64 ",%s,%s,%" PRIu64 ",%.0f,%" PRIu64 "\n", sample->time_ns,
+			lab_node_of(results->lab, sample->end)->name,
+			lab_port_name(results->lab, sample->end).text, sample->backlog_bytes,
+			(double)(sample->wire_bytes - before->wire_bytes) * 8e9 /
+				(double)(time_ns ?: 1),
+			sample->marks - before->marks);
+		last[sample->end] = *sample;
+	}
+	free(last);
+}
+
+/* The rate at which a flow was delivered, at the end of each stretch of time. */
+struct point *series_of_flow(const struct results *results, uint32_t flow, size_t *count)
+{
+	const struct outcome *outcome = results->outcome;
+	struct flow_sample last = { results->lab->flows[flow].start_ns };
+	uint64_t end_ns = last.time_ns + outcome->flows[flow].fct_ns;
+	struct point *points = NULL;
+
+	*count = 0;
+	for (size_t i = 0; i <= outcome->flow_sample_count; i++) {
+		struct flow_sample sample =
+			i < outcome->flow_sample_count ?
+				outcome->flow_samples[i] :
+				(struct flow_sample){ end_ns, outcome->flows[flow].delivered_bytes,
+						      flow };
+
+		if (sample.flow != flow || sample.time_ns <= last.time_ns)
+			continue;
+		APPEND(points, *count,
+		       (struct point){ (double)sample.time_ns,
+				       (double)(sample.delivered_bytes - last.delivered_bytes) *
+					       8e9 / (double)(sample.time_ns - last.time_ns) });
+		last = sample;
+	}
+	return points;
+}
+
+static void write_flows(FILE *out, const void *data)
+{
+	const struct results *results = data;
+	const struct lab *lab = results->lab;
+
+	fputs("time_ns,flow,src,dst,rate\n", out);
+	for (uint32_t flow = 0; flow < lab->flow_count && flow < MAX_SAMPLED_FLOWS; flow++) {
+		size_t count;
+		struct point *points = series_of_flow(results, flow, &count);
+
+		for (size_t i = 0; i < count; i++)
+			fprintf(out, "%.0f,%u,%s,%s,%.0f\n", points[i].x, flow,
+				lab->nodes[lab->flows[flow].src].name,
+				lab->nodes[lab->flows[flow].dst].name, points[i].y);
+		free(points);
+	}
+}
+
+struct page {
+	const struct results *results;
+	struct json_object *json;
+};
+
+static void write_report(FILE *out, const void *data)
+{
+	report_write(out, ((const struct page *)data)->results, ((const struct page *)data)->json);
+}
+
+static void write_json(FILE *out, const void *data)
+{
+	fprintf(out, "%s\n",
+		json_object_to_json_string_ext(((const struct page *)data)->json,
+					       JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+						       JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
+/* result.json comes last, so a directory that has a new one has all. */
+int results_write(const struct results *results, struct json_object *json, const char *directory,
+		  struct error *err)
+{
+	const struct page page = { results, json };
+
+	return -(file_write(directory, "fct.txt", write_fct, results, err) ||
+		 file_write(directory, "pfc.txt", write_pfc, results, err) ||
+		 file_write(directory, "pauses.csv", write_pauses, results, err) ||
+		 file_write(directory, "queues.csv", write_queues, results, err) ||
+		 file_write(directory, "flows.csv", write_flows, results, err) ||
+		 file_write(directory, "report.html", write_report, &page, err) ||
+		 file_write(directory, "result.json", write_json, &page, err));
+}

@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rocelab: a RoCEv2 fabric on one machine. This file has its command line. */
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "job.h"
+#include "standing.h"
+#include "vm.h"
+
+static const char help[] =
+	"Usage: rocelab run {SCENARIO | FILE.yaml | --ns3 TOPOLOGY FLOWS [CONFIG]} [-o DIR] [--vm]\n"
+	"                   [--set KEY=VALUE]... [--sweep KEY=VALUE,VALUE...]... [--seeds N]\n"
+	"                   [--pcap NODES]\n"
+	"       rocelab up {SCENARIO | FILE.yaml} [--vm] [--set KEY=VALUE]...\n"
+	"       rocelab [--lab NAME] {show | exec NODE COMMAND... | down}\n"
+	"       rocelab {list | compare DIR...}\n"
+	"\n"
+	"  run       build a fabric, run its traffic, write a report and take it down\n"
+	"  up        build it with Soft-RoCE hosts, and leave it up\n"
+	"  exec      run a program as one of its hosts, or in a switch\n"
+	"  down      take it down; also removes what a killed rocelab left\n"
+	"  list      the scenarios, with their parameters\n"
+	"  compare   put the results of runs side by side\n"
+	"\n"
+	"  -o DIR    where the files go; results/NAME by default\n"
+	"  --vm      in a VM, which needs no root and repeats exactly; it is what happens\n"
+	"            if the modules cannot be loaded\n"
+	"  --lab     the lab's name, if there are several\n"
+	"  --pcap    capture at every port of these nodes, such as h0,leaf*\n"
+	"\n"
+	"A KEY is a scenario's parameter (senders), a port's or a switch's option by its\n"
+	"path (cc, queue.3.wred-max, buffer), or one of engine, seed, dilation, rate, delay,\n"
+	"loss, payload, ack-every, ack-dscp, window, timeout, reroute and stop.\n"
+	"\n"
+	"Exit status: 0 done, whatever was lost; 1 failed; 2 bad usage.\n";
+
+enum {
+	LAB = 256,
+	VM,
+	SET,
+	SWEEP,
+	SEEDS,
+	NS3,
+	PCAP
+};
+
+static const struct option flags[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "lab", required_argument, NULL, LAB },
+	{ "vm", no_argument, NULL, VM },
+	{ "set", required_argument, NULL, SET },
+	{ "sweep", required_argument, NULL, SWEEP },
+	{ "seeds", required_argument, NULL, SEEDS },
+	{ "ns3", no_argument, NULL, NS3 },
+	{ "pcap", required_argument, NULL, PCAP },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
+	{},
+};
+
+struct invocation {
+	struct job job;
+	char **words; /* what is not a flag; the command is first */
+	size_t count;
+	char **program; /* for exec: the node, and all that follows it */
+	bool ns3, help, version;
+	const char *run_flag,
+		*build_flag; /* one that was given and that only "run", or also "up", has */
+};
+
+static int add_setting(struct job *job, int flag, char *text, struct error *err)
+{
+	char *values = strchr(text, '=');
+	struct sweep sweep = { text };
+
+	if (!values || values == text || !values[1])
+		return fail(err, "%s takes KEY=VALUE%s, not \"%.64s\"",
+			    flag == SET ? "--set" : "--sweep", flag == SET ? "" : ",VALUE", text);
+	*values++ = '\0';
+	if (flag == SET) {
+		APPEND(job->overrides.items, job->overrides.count,
+		       (struct override){ text, values });
+		return 0;
+	}
+	while (values)
+		APPEND(sweep.values, sweep.count, strsep(&values, ","));
+	APPEND(job->sweeps, job->sweep_count, sweep);
+	return 0;
+}
+
+static int refuse_flag(const char *word, bool lacks_value, struct error *err)
+{
+	struct suggestion suggestion = { .word = word + strspn(word, "-") };
+
+	if (lacks_value)
+		return fail(err, "%.64s needs a value", word);
+	for (const struct option *flag = flags; flag->name; flag++)
+		suggestion_offer(&suggestion, flag->name);
+	return suggestion_fail(&suggestion, "flag", "try \"rocelab help\"", err);
+}
+
+static int take_flag(struct invocation *call, int flag, const char *word, struct error *err)
+{
+	struct job *job = &call->job;
+
+	if (flag == 'o' || flag == SWEEP || flag == SEEDS || flag == NS3 || flag == PCAP)
+		call->run_flag = word;
+	if (flag == VM || flag == SET)
+		call->build_flag = word;
+
+	call->ns3 |= flag == NS3;
+	call->help |= flag == 'h';
+	call->version |= flag == 'V';
+	job->in_vm |= flag == VM;
+	job->directory = flag == 'o' ? optarg : job->directory;
+	job->lab_name = flag == LAB ? optarg : job->lab_name;
+	job->recipe.pcap = flag == PCAP ? optarg : job->recipe.pcap;
+
+	if (flag == ':' || flag == '?' || (optarg && !*optarg))
+		return refuse_flag(word, flag != '?', err);
+	if (flag == SEEDS && parse_between(UNIT_NUMBER, optarg, 1, 10000, &job->seeds, err))
+		return fail_in(err, "--seeds");
+	return flag == SET || flag == SWEEP ? add_setting(job, flag, optarg, err) : 0;
+}
+
+/* Flags may stand anywhere, until the node of an exec. */
+static int parse(struct invocation *call, int argc, char **argv, struct error *err)
+{
+	while (optind < argc) {
+		const char *word = argv[optind];
+		int flag = getopt_long(argc, argv, "+:o:hV", flags, NULL);
+
+		if (flag != -1) {
+			if (take_flag(call, flag, word, err))
+				return -1;
+		} else if (call->count == 1 && !strcmp(*call->words, "exec")) {
+			call->program = argv + optind;
+			break;
+		} else if (optind < argc) {
+			APPEND(call->words, call->count, argv[optind++]);
+		}
+	}
+	return 0;
+}
+
+static int status_of(int ret)
+{
+	return ret ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run(struct invocation *call, struct error *err)
+{
+	struct job *job = &call->job;
+
+	if (call->count < 2U + call->ns3 || call->count > (call->ns3 ? 4U : 2U)) {
+		error_set(
+			err,
+			call->ns3 ?
+				"--ns3 takes a topology, flows and perhaps a configuration" :
+				"run takes one scenario or file; \"rocelab list\" has the scenarios");
+		return EXIT_USAGE;
+	}
+	if (call->ns3)
+		memcpy(job->recipe.ns3, call->words + 1, (call->count - 1) * sizeof(*call->words));
+	else
+		job->recipe.source = call->words[1];
+	return job->sweep_count || job->seeds ? sweep_run(job, err) : job_run(job, err);
+}
+
+static int up(struct invocation *call, struct error *err)
+{
+	struct job *job = &call->job;
+	struct lab lab;
+	int status;
+
+	job->recipe.source = call->words[1];
+	status = job_load(job, &lab, err);
+	if (!status) {
+		job_choose_machine(job);
+		status = status_of(lab_up(&lab, job->lab_name ?: lab.words->name, job->in_vm, err));
+	}
+	lab_free(&lab);
+	return status;
+}
+
+static int exec(struct invocation *call, struct error *err)
+{
+	char **program = call->program;
+	int status;
+
+	if (program && *program && program[1] && !strcmp(program[1], "--")) {
+		program[1] = *program;
+		program++;
+	}
+	if (!program || !*program || !program[1]) {
+		error_set(err,
+			  "exec takes a host and a command, as in \"rocelab exec h0 ib_write_bw\"");
+		return EXIT_USAGE;
+	}
+	status = lab_exec(call->job.lab_name, program, err);
+	if (status >= 0)
+		*err->text = '\0';
+	return status < 0 ? EXIT_FAILURE : status;
+}
+
+static int show(struct invocation *call, struct error *err)
+{
+	return status_of(lab_show(call->job.lab_name, err));
+}
+
+static int down(struct invocation *call, struct error *err)
+{
+	return status_of(lab_down(call->job.lab_name, err));
+}
+
+static int list(struct invocation *call, struct error *err)
+{
+	return status_of(scenarios_list(err));
+}
+
+static int compare(struct invocation *call, struct error *err)
+{
+	return status_of(compare_runs(call->words + 1, call->count - 1, err));
+}
+
+static int run_as_guest(struct invocation *call, struct error *err)
+{
+	return status_of(guest_run(call->words[1], call->words[2]));
+}
+
+static int up_as_guest(struct invocation *call, struct error *err)
+{
+	return status_of(guest_up(call->job.lab_name ?: "lab", err));
+}
+
+static const struct command {
+	const char *name;
+	int (*run)(struct invocation *call, struct error *err);
+	size_t least, most; /* words after the name */
+	const char *takes;
+} commands[] = {
+	{ "run", run, 0, SIZE_MAX },
+	{ "up", up, 1, 1, "one scenario or file" },
+	{ "exec", exec },
+	{ "show", show, 0, 0, "nothing; a lab is chosen with --lab" },
+	{ "down", down, 0, 0, "nothing; a lab is chosen with --lab" },
+	{ "list", list, 0, 0, "nothing" },
+	{ "compare", compare, 1, SIZE_MAX, "the directories of runs" },
+	/* A rocelab starts these in its VM. */
+	{ "guest-run", run_as_guest, 2, 2, "two directories" },
+	{ "guest-up", up_as_guest, 0, 0, "nothing" },
+};
+
+static int dispatch(struct invocation *call, struct error *err)
+{
+	struct suggestion suggestion = { .word = *call->words };
+
+	for (const struct command *cmd = commands; cmd < commands + ARRAY_SIZE(commands); cmd++) {
+		const char *misplaced = cmd->run == run ? NULL :
+					call->run_flag	?:
+					cmd->run == up	? NULL :
+							  call->build_flag;
+
+		suggestion_offer(&suggestion, cmd->name);
+		if (strcmp(suggestion.word, cmd->name))
+			continue;
+		if (misplaced)
+			error_set(err, "%s has no %.64s", cmd->name, misplaced);
+		else if (call->count - 1 < cmd->least || call->count - 1 > cmd->most)
+			error_set(err, "%s takes %s", cmd->name, cmd->takes);
+		else
+			return cmd->run(call, err);
+		return EXIT_USAGE;
+	}
+	suggestion_fail(&suggestion, "command", "try \"rocelab help\"", err);
+	return EXIT_USAGE;
+}
+
+static void note_signal(int signal)
+{
+	interrupted = signal;
+}
+
+/* A lab has to be taken down, so these only ask for the end. */
+static void catch_signals(void)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaction(signals[i], &(struct sigaction){ .sa_handler = note_signal }, NULL);
+	signal(SIGPIPE, SIG_IGN);
+}
+
+int main(int argc, char **argv)
+{
+	struct invocation call = {};
+	struct error err = { "" };
+	int status = parse(&call, argc, argv, &err) ? EXIT_USAGE : EXIT_SUCCESS;
+
+	catch_signals();
+	if (!status && call.version) {
+		puts("rocelab " VERSION);
+	} else if (!status &&
+		   (call.help || !call.count || !strcmp(call.words[call.count - 1], "help"))) {
+		fputs(help, stdout);
+		status = call.help || call.count ? EXIT_SUCCESS : EXIT_USAGE;
+	} else if (!status) {
+		status = dispatch(&call, &err);
+	}
+
+	if (fflush(stdout) && !status) {
+		error_set(&err, "cannot write the output: %s", strerror(errno));
+		status = EXIT_FAILURE;
+	}
+	if (status && *err.text)
+		fprintf(stderr, "rocelab: %s\n", err.text);
+
+	for (size_t i = 0; i < call.job.sweep_count; i++)
+		free(call.job.sweeps[i].values);
+	free(call.job.sweeps);
+	free(call.job.overrides.items);
+	free(call.words);
+	if (status && interrupted) {
+		signal(interrupted, SIG_DFL);
+		raise(interrupted);
+	}
+	return status;
+}

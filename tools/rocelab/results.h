@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROCELAB_RESULTS_H
+#define ROCELAB_RESULTS_H
+
+#include <stdio.h>
+
+#include "json.h"
+#include "outcome.h"
+
+struct results {
+	const struct lab *lab;
+	const struct outcome *outcome;
+	const char *label; /* what was --set */
+};
+
+/* summary.c: result.json, from which all else that sums a run up is made. */
+struct json_object *results_json(const struct results *results);
+uint64_t results_total(const struct results *results, unsigned int attr);
+double results_use(const struct results *results, uint32_t end);
+double results_paused(const struct results *results, uint32_t end);
+
+/* Of the flows that finished, in order. The caller frees them. */
+double *results_times(const struct results *results, bool slowdowns, size_t *count);
+double percentile(const double *sorted, size_t count, double share);
+
+/* figures.c: the figures of a result.json, as people read them. */
+enum figure_unit {
+	FIGURE_COUNT,
+	FIGURE_TIME,
+	FIGURE_SIZE,
+	FIGURE_RATE,
+	FIGURE_SHARE,
+	FIGURE_RATIO
+};
+
+struct figure {
+	const char *key, *heading;
+	enum figure_unit unit;
+};
+
+extern const struct figure figures[];
+
+bool figure_value(struct json_object *result, const struct figure *figure, double *value);
+struct quantity figure_format(enum figure_unit unit, double value);
+struct quantity figure_text(struct json_object *result, const struct figure *figure);
+bool result_is_trusted(struct json_object *result);
+void figures_print(FILE *out, struct json_object *const *results, const char *const *names,
+		   size_t count);
+void fidelity_print(FILE *out, struct json_object *result);
+
+/* files.c */
+struct point {
+	double x, y;
+};
+
+/* The caller frees them. */
+struct point *series_of_flow(const struct results *results, uint32_t flow, size_t *count);
+
+typedef void (*file_writer)(FILE *out, const void *data);
+
+int file_write(const char *directory, const char *name, file_writer write, const void *data,
+	       struct error *err);
+int results_write(const struct results *results, struct json_object *json, const char *directory,
+		  struct error *err);
+void csv_text(FILE *out, const char *text);
+
+/* report.c */
+void report_write(FILE *out, const struct results *results, struct json_object *json);
+
+/* compare.c */
+int compare_runs(char **directories, size_t count, struct error *err);
+
+#endif /* ROCELAB_RESULTS_H */

@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0
+/* result.json, with the verdict on whether the run can be trusted. */
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "ethernet.h"
+#include "knobs.h"
+#include "results.h"
+
+#define MAX_LATE_SHARE 0.01
+#define MAX_CPU_SHARE 0.8
+
+uint64_t results_total(const struct results *results, unsigned int attr)
+{
+	uint64_t sum = 0;
+
+	for (size_t end = 0; end < results->outcome->port_count; end++)
+		sum += results->outcome->ports[end].queues.value[attr];
+	return sum;
+}
+
+static uint64_t duration_ns(const struct results *results)
+{
+	return MAX(results->outcome->end_ns - results->outcome->origin_ns, 1);
+}
+
+/* Over the whole run. */
+double results_use(const struct results *results, uint32_t end)
+{
+	const uint64_t *value = results->outcome->ports[end].queues.value;
+	uint64_t bytes =
+		value[ROCE_A_QSTAT_TX_BYTES] + value[ROCE_A_QSTAT_TX_PACKETS] * FRAME_OVERHEAD;
+
+	return fmin(bytes_ns((double)bytes, results->lab->cables[end / 2].bps) /
+			    (double)duration_ns(results),
+		    1);
+}
+
+double results_paused(const struct results *results, uint32_t end)
+{
+	uint64_t real_ns =
+		results->outcome->ports[end].queues.value[ROCE_A_QSTAT_PAUSE_RECEIVED_NS];
+
+	return fmin((double)real_ns / (double)results->outcome->dilation /
+			    (double)duration_ns(results),
+		    1);
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+double *results_times(const struct results *results, bool slowdowns, size_t *count)
+{
+	double *times = checked(calloc(results->lab->flow_count + 1, sizeof(*times)));
+
+	*count = 0;
+	for (size_t i = 0; i < results->lab->flow_count; i++)
+		if (results->outcome->flows[i].fct_ns)
+			times[(*count)++] =
+				(double)results->outcome->flows[i].fct_ns /
+				(double)(slowdowns ? MAX(results->lab->flows[i].ideal_ns, 1) : 1);
+	qsort(times, *count, sizeof(*times), by_value);
+	return times;
+}
+
+/* By nearest rank. Of nothing, it is not a number. */
+double percentile(const double *sorted, size_t count, double share)
+{
+	return count ? sorted[(size_t)fmax(ceil(share * (double)count), 1) - 1] : NAN;
+}
+
+static double mean(const double *values, size_t count)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += values[i];
+	return count ? sum / (double)count : NAN;
+}
+
+static void add_count(struct json_object *json, const char *name, uint64_t value)
+{
+	json_add_number(json, name, UNIT_NUMBER, value);
+}
+
+static void add_whole(struct json_object *json, const char *name, double value)
+{
+	json_add(json, name, isnan(value) ? NULL : checked(json_object_new_int64(llround(value))));
+}
+
+static void add_real(struct json_object *json, const char *name, double value)
+{
+	struct quantity text;
+
+	snprintf(text.text, sizeof(text.text), "%.4f", value);
+	json_add(json, name,
+		 isnan(value) ? NULL : checked(json_object_new_double_s(value, text.text)));
+}
+
+static struct json_object *add_object(struct json_object *json, const char *name)
+{
+	struct json_object *object = checked(json_object_new_object());
+
+	json_add(json, name, object);
+	return object;
+}
+
+static void add_flows(struct json_object *json, const struct results *results)
+{
+	struct json_object *array = json_add_array(json, "flows");
+	const struct lab *lab = results->lab;
+
+	for (size_t i = 0; i < lab->flow_count; i++) {
+		const struct flow_result *result = &results->outcome->flows[i];
+		struct json_object *flow = json_append_object(array);
+
+		json_add_string(flow, "src", lab->nodes[lab->flows[i].src].name);
+		json_add_string(flow, "dst", lab->nodes[lab->flows[i].dst].name);
+		add_count(flow, "bytes", lab->flows[i].bytes);
+		add_count(flow, "start_ns", lab->flows[i].start_ns);
+		add_whole(flow, "fct_ns", result->fct_ns ? (double)result->fct_ns : NAN);
+		add_count(flow, "ideal_ns", lab->flows[i].ideal_ns);
+		add_count(flow, "delivered_bytes", result->delivered_bytes);
+	}
+}
+
+static void add_place(struct json_object *json, const struct lab *lab, uint32_t end)
+{
+	json_add_string(json, "node", lab_node_of(lab, end)->name);
+	json_add_string(json, "port", lab_port_name(lab, end).text);
+}
+
+/* Counters that are 0 are left out. */
+static void add_counters(struct json_object *json, const struct counter_spec *spec,
+			 const struct counters *counters, uint64_t dilation)
+{
+	for (; spec->name; spec++)
+		if (counters->value[spec->attr])
+			add_count(json, spec->name,
+				  counters->value[spec->attr] /
+					  (spec->unit == UNIT_TIME ? dilation : 1));
+}
+
+static void add_ports(struct json_object *json, const struct results *results)
+{
+	struct json_object *array = json_add_array(json, "ports");
+	const struct outcome *outcome = results->outcome;
+
+	for (uint32_t end = 0; end < outcome->port_count; end++) {
+		struct json_object *port = json_append_object(array), *counters;
+
+		add_place(port, results->lab, end);
+		add_count(port, "rate", results->lab->cables[end / 2].bps);
+		add_real(port, "utilisation", results_use(results, end));
+		counters = add_object(port, "counters");
+		add_counters(counters, queue_counters, &outcome->ports[end].queues,
+			     outcome->dilation);
+		add_counters(counters, port_counters, &outcome->ports[end].port, outcome->dilation);
+	}
+}
+
+/* Each different set of options once, with the first port that has it. */
+static void add_settings(struct json_object *json, const struct results *results)
+{
+	struct json_object *settings = add_object(json, "settings"), *ports, *switches;
+	const struct lab *lab = results->lab;
+	bool *shown = checked(calloc(lab->profile_count, sizeof(*shown)));
+
+	scalars_add_json(settings, lab);
+	add_count(settings, "dilation", results->outcome->dilation);
+	ports = json_add_array(settings, "ports");
+	for (uint32_t end = 0; end < lab_end_count(lab); end++) {
+		uint32_t profile = lab_end(lab, end)->profile;
+		struct json_object *port = shown[profile] ? NULL : json_append_object(ports);
+
+		shown[profile] = true;
+		if (port) {
+			add_place(port, lab, end);
+			json_add_settings(port, &results->outcome->resolved[profile]);
+		}
+	}
+	free(shown);
+
+	switches = json_add_array(settings, "switches");
+	for (const struct node *node = lab->nodes; node < lab->nodes + lab->node_count; node++) {
+		struct values given = node->settings;
+		struct json_object *object =
+			node->is_host || !given.present ? NULL : json_append_object(switches);
+
+		given.explicit = given.present;
+		if (object) {
+			json_add_string(object, "node", node->name);
+			json_add_values(object, switch_options, &given);
+		}
+	}
+}
+
+/* The caller frees them. */
+static double *depths_of(const struct outcome *outcome, uint32_t end, size_t *count)
+{
+	double *depths = NULL;
+
+	*count = 0;
+	for (size_t i = 0; i < outcome->port_sample_count; i++)
+		if (outcome->port_samples[i].end == end)
+			APPEND(depths, *count, (double)outcome->port_samples[i].backlog_bytes);
+	if (depths)
+		qsort(depths, *count, sizeof(*depths), by_value);
+	return depths;
+}
+
+/* It is the busiest of the ports that were watched, and of equals the one with the longest queue. */
+static void add_bottleneck(struct json_object *json, const struct results *results)
+{
+	const struct outcome *outcome = results->outcome;
+	double best_score = -1, *depths;
+	uint32_t best = NONE;
+	size_t count;
+
+	for (uint32_t end = 0; end < outcome->port_count; end++) {
+		double score = round(results_use(results, end) * 50) * 1e12 +
+			       (double)outcome->ports[end].queues.value[ROCE_A_QSTAT_PEAK_BYTES];
+
+		if (outcome->ports[end].watched && score > best_score) {
+			best = end;
+			best_score = score;
+		}
+	}
+	if (best == NONE)
+		json_add(json, "bottleneck", NULL);
+	else
+		add_place(add_object(json, "bottleneck"), results->lab, best);
+
+	depths = depths_of(outcome, best, &count);
+	add_real(json, "utilisation", best == NONE ? NAN : results_use(results, best));
+	add_whole(json, "mean_queue_bytes", mean(depths, count));
+	add_whole(json, "p99_queue_bytes", percentile(depths, count, 0.99));
+	free(depths);
+}
+
+static void add_completion(struct json_object *json, const struct results *results)
+{
+	size_t count;
+	double *times = results_times(results, false, &count),
+	       *slowdowns = results_times(results, true, &count);
+	double bytes = 0;
+
+	for (size_t i = 0; i < results->lab->flow_count; i++)
+		bytes += (double)results->outcome->flows[i].delivered_bytes;
+	add_count(json, "duration_ns", duration_ns(results));
+	add_count(json, "unfinished", results->lab->flow_count - count);
+	add_whole(json, "goodput", bytes * 8e9 / (double)duration_ns(results));
+	add_whole(json, "mean_fct_ns", mean(times, count));
+	add_whole(json, "p99_fct_ns", percentile(times, count, 0.99));
+	add_whole(json, "max_fct_ns", percentile(times, count, 1));
+	add_real(json, "mean_slowdown", mean(slowdowns, count));
+	free(slowdowns);
+	free(times);
+}
+
+/* The wires' and the ports' own figures, added up. */
+static struct port_result all_ports(const struct outcome *outcome)
+{
+	struct port_result all = {};
+
+	for (const struct port_result *port = outcome->ports;
+	     port < outcome->ports + outcome->port_count; port++) {
+		all.port.value[ROCE_A_PSTAT_CNP_SENT] += port->port.value[ROCE_A_PSTAT_CNP_SENT];
+		all.wire_lost += port->wire_lost;
+		all.wire_late += port->wire_late;
+		all.wire_frames += port->wire_frames;
+		all.wire_late_max_ns = MAX(all.wire_late_max_ns, port->wire_late_max_ns);
+	}
+	return all;
+}
+
+static void add_totals(struct json_object *json, const struct results *results)
+{
+	static const unsigned int attrs[] = { ROCE_A_QSTAT_DROPS, ROCE_A_QSTAT_XOFF_SENT,
+					      ROCE_A_QSTAT_XOFF_EVENTS, ROCE_A_QSTAT_CE_MARKED,
+					      ROCE_A_QSTAT_WATCHDOG_STORMS };
+	const struct outcome *outcome = results->outcome;
+	struct port_result all = all_ports(outcome);
+
+	for (size_t i = 0; i < ARRAY_SIZE(attrs); i++)
+		add_count(json, counter_name(queue_counters, attrs[i]),
+			  results_total(results, attrs[i]));
+	add_count(json, "pause_ns",
+		  results_total(results, ROCE_A_QSTAT_PAUSE_RECEIVED_NS) / outcome->dilation);
+	add_count(json, "cnp_sent", all.port.value[ROCE_A_PSTAT_CNP_SENT]);
+	add_count(json, "wire_losses", all.wire_lost);
+	add_count(json, "retransmits", outcome->retransmits);
+	add_count(json, "timeouts", outcome->timeouts);
+}
+
+static void add_doubt(struct json_object *doubts, bool applies, char *text)
+{
+	if (applies)
+		json_object_array_add(doubts, checked(json_object_new_string(text)));
+	free(text);
+}
+
+static bool has_link_fault(const struct lab *lab)
+{
+	for (size_t i = 0; i < lab->fault_count; i++)
+		if (lab->faults[i].kind == FAULT_DOWN)
+			return true;
+	return false;
+}
+
+static void add_fidelity(struct json_object *json, const struct results *results)
+{
+	const struct outcome *outcome = results->outcome;
+	struct port_result all = all_ports(outcome);
+	struct json_object *fidelity = add_object(json, "fidelity"),
+			   *doubts = checked(json_object_new_array());
+	double late = (double)all.wire_late / (double)MAX(all.wire_frames, 1);
+	bool explained = results_total(results, ROCE_A_QSTAT_DROPS) || all.wire_lost ||
+			 has_link_fault(results->lab);
+	uint64_t gaps = explained ? 0 : outcome->gaps;
+
+	add_doubt(
+		doubts, late > MAX_LATE_SHARE,
+		formatted(
+			"%.1f%% of the frames came more than a frame late, by up to %s; raise the dilation, or use --vm",
+			100 * late, unit_rounded(UNIT_TIME, all.wire_late_max_ns).text));
+	add_doubt(doubts, outcome->busiest_cpu > MAX_CPU_SHARE,
+		  formatted("a CPU was %.0f%% busy; raise the dilation, or use --vm",
+			    100 * outcome->busiest_cpu));
+	add_doubt(doubts, outcome->unmodelled_drops,
+		  formatted("the machine itself dropped %" PRIu64 " packets",
+			    outcome->unmodelled_drops));
+	add_doubt(doubts, gaps,
+		  formatted("packets were lost or reordered %" PRIu64
+			    " times, with no drop in the model",
+			    gaps));
+	add_doubt(doubts, outcome->corrupt_messages,
+		  formatted("%" PRIu64 " messages arrived with the wrong payload",
+			    outcome->corrupt_messages));
+	add_doubt(doubts, outcome->lost_events,
+		  formatted("%" PRIu64
+			    " pause events or captured packets are missing from the files",
+			    outcome->lost_events));
+
+	json_add(fidelity, "ok",
+		 checked(json_object_new_boolean(!json_object_array_length(doubts))));
+	json_add(fidelity, "doubts", doubts);
+	add_real(fidelity, "late_share", late);
+	add_count(fidelity, "late_max_ns", all.wire_late_max_ns);
+	add_real(fidelity, "cpu_share", outcome->busiest_cpu);
+	add_count(fidelity, "unmodelled_drops", outcome->unmodelled_drops);
+	add_count(fidelity, "unexplained_gaps", gaps);
+}
+
+struct json_object *results_json(const struct results *results)
+{
+	struct json_object *json = checked(json_object_new_object()), *machine, *notes;
+	const struct lab_words *words = results->lab->words;
+
+	add_count(json, "version", RESULT_VERSION);
+	json_add_string(json, "lab", words->name);
+	json_add_string(json, "set", results->label);
+	add_count(json, "seed", results->lab->is.seed);
+	notes = json_add_array(json, "notes");
+	for (size_t i = 0; i < words->note_count; i++)
+		json_object_array_add(notes, json_new_string(words->notes[i]));
+
+	add_completion(json, results);
+	add_bottleneck(json, results);
+	add_totals(json, results);
+	add_fidelity(json, results);
+
+	machine = add_object(json, "machine");
+	json_add(machine, "vm", checked(json_object_new_boolean(results->outcome->in_vm)));
+	add_count(machine, "setup_ns", results->outcome->real_setup_ns);
+	add_count(machine, "run_ns", results->outcome->real_run_ns);
+	add_count(machine, "memory_bytes", results->outcome->memory_bytes);
+
+	add_settings(json, results);
+	add_flows(json, results);
+	add_ports(json, results);
+	return json;
+}
