@@ -7,7 +7,6 @@ description: >
 parameters: {senders: 4, size: 4mb}
 
 rate: 100G
-timeout: 200us
 topology:
   kind: switch
   hosts: $(senders + 1)

@@ -2,6 +2,7 @@
 /* What a lab asks of rtnetlink, apart from its wires and ports. */
 
 #include <arpa/inet.h>
+#include <linux/if.h>
 
 #include <netlink/route/addr.h>
 #include <netlink/route/link.h>

@@ -62,9 +62,9 @@ static int run_trial(struct job *job, struct trial *trial, const char *top, size
 	struct lab lab;
 
 	/* The seed decides traffic too, so it has to be known while the lab is loaded. */
-	for (struct override *item = first; item < first + job->overrides.count; item++)
-		if (job->seeds && !strcasecmp(item->key, "seed"))
-			item->value = seed;
+	for (struct override *set = first; set < first + job->overrides.count; set++)
+		if (job->seeds && !strcasecmp(set->key, "seed"))
+			set->value = seed;
 	if (!load_point(job, trial->point, &lab, &trial->refusal)) {
 		trial->seed = lab.is.seed;
 		trial->result = job_run_once(job, &lab, directory, &refused, &trial->refusal);
