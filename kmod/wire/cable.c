@@ -229,16 +229,18 @@ void rocewire_cable_set(struct net_device *dev, const struct rocewire_settings *
 			bool reseed, bool first_end)
 {
 	struct rocewire *wire = netdev_priv(dev);
+	struct netdev_queue *txq = netdev_get_tx_queue(dev, 0);
 	struct rocewire_sender *sender = &wire->sender;
 
-	netif_tx_lock_bh(dev);
+	/* netif_tx_unlock() would run the qdisc, which an unregistered device lacks. */
+	__netif_tx_lock_bh(txq);
 	wire->settings = *settings;
 	roce_rate_set(&sender->rate, settings->bps);
 	WRITE_ONCE(wire->flight.frame_ns,
 		   roce_rate_time(&sender->rate, roce_wire_bytes(dev->mtu + ETH_HLEN)));
 	if (reseed)
 		roce_seed(&sender->random, (u64)settings->seed << 1 | first_end);
-	netif_tx_unlock_bh(dev);
+	__netif_tx_unlock_bh(txq);
 }
 
 void rocewire_cable_open(struct net_device *dev)

@@ -19,6 +19,7 @@
 /* 198.19.0.0/16 is set aside for testing networks. */
 #define FIRST_ADDRESS 0xc6130000
 
+#define LOOPBACK_INDEX 1
 #define WATCHDOG_NS (200 * MILLISECOND_NS)
 #define CARRIER_WAIT_NS (120 * SECOND_NS)
 
@@ -141,7 +142,10 @@ static int open_room(struct room *room, struct error *err)
 static int make_room(struct fabric *fabric, struct room *room, const char *name, struct error *err)
 {
 	room->fd = netns_create(fabric->site->name, name, err);
-	return open_room(room, err) ?: sysctl_set(1, err, "ipv6/conf/default/disable_ipv6");
+	if (open_room(room, err) || sysctl_set(1, err, "ipv6/conf/default/disable_ipv6"))
+		return -1;
+	/* Until a namespace has a local address, the kernel takes every gateway for a broadcast. */
+	return rtnl_set_up(room->sock, LOOPBACK_INDEX, true, err);
 }
 
 static bool has_several_paths(const struct router *router)
