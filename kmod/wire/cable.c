@@ -8,6 +8,7 @@
  * largest frame takes, the wire stops its transmit queue.
  */
 
+#include <linux/if_vlan.h>
 #include <net/dsfield.h>
 #include <net/ip.h>
 
@@ -30,14 +31,21 @@ static bool happens(struct rocewire *wire, u32 share)
 			share;
 }
 
+/* The frame still has its Ethernet header, and any tags. */
 static bool has_dscp(struct sk_buff *skb, u32 dscp)
 {
-	if (!pskb_may_pull(skb, 2))
+	__be16 type = skb_eth_hdr(skb)->h_proto, start;
+	int offset = ETH_HLEN;
+	const void *header;
+
+	skb->mac_len = ETH_HLEN;
+	type = __vlan_get_protocol(skb, type, &offset);
+	header = skb_header_pointer(skb, offset, sizeof(start), &start);
+	if (!header)
 		return false;
-	if (skb->protocol == htons(ETH_P_IP))
-		return ipv4_get_dsfield((struct iphdr *)skb->data) >> 2 == dscp;
-	return skb->protocol == htons(ETH_P_IPV6) &&
-	       ipv6_get_dsfield((struct ipv6hdr *)skb->data) >> 2 == dscp;
+	if (type == htons(ETH_P_IP))
+		return ipv4_get_dsfield(header) >> 2 == dscp;
+	return type == htons(ETH_P_IPV6) && ipv6_get_dsfield(header) >> 2 == dscp;
 }
 
 static bool is_lost(struct rocewire *wire, struct sk_buff *skb)
@@ -79,8 +87,10 @@ static bool launch(struct net_device *dev, struct rocewire_flight *flight, struc
 		__skb_queue_tail(&flight->frames, skb);
 
 		flight->memory += skb->truesize;
-		if (unlikely(flight->memory > MAX_MEMORY))
+		if (unlikely(flight->memory > MAX_MEMORY)) {
 			netif_stop_queue(dev);
+			WRITE_ONCE(flight->throttled, flight->throttled + 1);
+		}
 
 		if (!flight->awake && due - now < SHORT_NS)
 			napi_schedule(&flight->napi);
@@ -98,12 +108,14 @@ netdev_tx_t rocewire_xmit(struct sk_buff *skb, struct net_device *dev)
 	struct net_device *peer = rcu_dereference_bh(wire->peer);
 	u64 now = ktime_get_ns(), due;
 	u32 len = skb->len;
+	bool lost;
 
 	if (unlikely(!peer || !netif_carrier_ok(dev) || !pskb_may_pull(skb, ETH_HLEN)))
 		goto drop;
 
 	due = serialise(dev, len, now) + wire->settings.delay_ns;
 	far = netdev_priv(peer);
+	lost = is_lost(wire, skb);
 
 	/* Nothing but the frame crosses a cable. This frees one that is too long for the peer. */
 	skb_tx_timestamp(skb);
@@ -111,9 +123,9 @@ netdev_tx_t rocewire_xmit(struct sk_buff *skb, struct net_device *dev)
 	skb_clear_hash(skb);
 	if (unlikely(__dev_forward_skb(peer, skb)))
 		goto dropped;
-	skb->tstamp = 0;
+	skb_set_delivery_time(skb, 0, 0);
 
-	if (unlikely(is_lost(wire, skb))) {
+	if (unlikely(lost)) {
 		WRITE_ONCE(far->lost, far->lost + 1);
 		kfree_skb(skb);
 	} else if (unlikely(!launch(dev, &far->flight, skb, due, now))) {
@@ -221,12 +233,21 @@ void rocewire_cable_init(struct net_device *dev)
 	skb_queue_head_init(&wire->flight.frames);
 	hrtimer_setup(&wire->flight.timer, frame_is_due, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED);
 	hrtimer_setup(&wire->sender.timer, wire_is_free, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
+	set_bit(NAPI_STATE_NO_BUSY_POLL, &wire->flight.napi.state);
 	netif_napi_add(dev, &wire->flight.napi, rocewire_poll);
 }
 
-/* Also after the MTU has changed. The two ends draw different numbers from one seed. */
+/* If that were left to free_netdev(), each end would wait for a grace period of its own. */
+void rocewire_cable_uninit(struct net_device *dev)
+{
+	struct rocewire *wire = netdev_priv(dev);
+
+	__netif_napi_del(&wire->flight.napi);
+}
+
+/* Also after the MTU has changed. */
 void rocewire_cable_set(struct net_device *dev, const struct rocewire_settings *settings,
-			bool reseed, bool first_end)
+			bool reseed)
 {
 	struct rocewire *wire = netdev_priv(dev);
 	struct netdev_queue *txq = netdev_get_tx_queue(dev, 0);
@@ -239,7 +260,7 @@ void rocewire_cable_set(struct net_device *dev, const struct rocewire_settings *
 	WRITE_ONCE(wire->flight.frame_ns,
 		   roce_rate_time(&sender->rate, roce_wire_bytes(dev->mtu + ETH_HLEN)));
 	if (reseed)
-		roce_seed(&sender->random, (u64)settings->seed << 1 | first_end);
+		roce_seed(&sender->random, (u64)settings->seed << 1 | wire->first);
 	__netif_tx_unlock_bh(txq);
 }
 

@@ -72,7 +72,7 @@ static int rocewire_change_mtu(struct net_device *dev, int mtu)
 	struct rocewire *wire = netdev_priv(dev);
 
 	WRITE_ONCE(dev->mtu, mtu);
-	rocewire_cable_set(dev, &wire->settings, false, false);
+	rocewire_cable_set(dev, &wire->settings, false);
 	return 0;
 }
 
@@ -110,6 +110,7 @@ static int rocewire_get_iflink(const struct net_device *dev)
 
 static const struct net_device_ops rocewire_netdev_ops = {
 	.ndo_init		= rocewire_init,
+	.ndo_uninit		= rocewire_cable_uninit,
 	.ndo_open		= rocewire_open,
 	.ndo_stop		= rocewire_stop,
 	.ndo_start_xmit		= rocewire_xmit,
@@ -122,12 +123,18 @@ static const struct net_device_ops rocewire_netdev_ops = {
 };
 
 /* ethtool counts in Mbit/s. Rather than a wrong speed it gets none, and a port asks for its rate. */
+static u32 whole_mbps(u64 bps)
+{
+	u32 rest, mbps = div_u64_rem(bps, 1000000, &rest);
+
+	return rest ? 0 : mbps;
+}
+
 static int rocewire_get_link_ksettings(struct net_device *dev, struct ethtool_link_ksettings *link)
 {
 	const struct rocewire *wire = netdev_priv(dev);
-	u32 rest, mbps = div_u64_rem(wire->settings.bps, 1000000, &rest);
 
-	link->base.speed = rest ? SPEED_UNKNOWN : mbps;
+	link->base.speed = whole_mbps(wire->settings.bps) ?: SPEED_UNKNOWN;
 	link->base.duplex = DUPLEX_FULL;
 	link->base.port = PORT_DA;
 	link->base.autoneg = AUTONEG_DISABLE;
@@ -146,7 +153,7 @@ static void rocewire_setup(struct net_device *dev)
 	dev->netdev_ops = &rocewire_netdev_ops;
 	dev->ethtool_ops = &rocewire_ethtool_ops;
 	dev->priv_flags &= ~IFF_TX_SKB_SHARING;
-	dev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
+	dev->priv_flags |= IFF_LIVE_ADDR_CHANGE | IFF_DISABLE_NETPOLL;
 	dev->features = NETIF_F_SG | NETIF_F_HIGHDMA;
 	dev->max_mtu = ETH_MAX_MTU;
 	dev->needs_free_netdev = true;
@@ -223,8 +230,10 @@ static struct net_device *alloc_peer(const struct net_device *dev, struct net *n
 	dev_net_set(peer, net);
 	peer->rtnl_link_ops = &rocewire_link_ops;
 	peer->mtu = dev->mtu;
-	if (data[ROCEWIRE_A_PEER_ADDRESS])
+	if (data[ROCEWIRE_A_PEER_ADDRESS]) {
 		eth_hw_addr_set(peer, nla_data(data[ROCEWIRE_A_PEER_ADDRESS]));
+		peer->addr_assign_type = NET_ADDR_SET;
+	}
 	if (data[ROCEWIRE_A_PEER_INDEX])
 		peer->ifindex = nla_get_s32(data[ROCEWIRE_A_PEER_INDEX]);
 	return peer;
@@ -232,7 +241,10 @@ static struct net_device *alloc_peer(const struct net_device *dev, struct net *n
 
 static int register_end(struct net_device *dev, const struct rocewire_settings *settings, bool first)
 {
-	rocewire_cable_set(dev, settings, true, first);
+	struct rocewire *wire = netdev_priv(dev);
+
+	wire->first = first;
+	rocewire_cable_set(dev, settings, true);
 	netif_carrier_off(dev);
 	return register_netdevice(dev);
 }
@@ -311,10 +323,13 @@ static int rocewire_changelink(struct net_device *dev, struct nlattr *tb[], stru
 	if (err)
 		return err;
 
-	rocewire_cable_set(dev, &settings, data[ROCEWIRE_A_SEED], true);
-	rocewire_cable_set(peer, &settings, data[ROCEWIRE_A_SEED], false);
+	rocewire_cable_set(dev, &settings, data[ROCEWIRE_A_SEED]);
+	rocewire_cable_set(peer, &settings, data[ROCEWIRE_A_SEED]);
 	/* A port on it follows the speed. */
 	if (data[ROCEWIRE_A_SPEED]) {
+		if (!whole_mbps(settings.bps))
+			NL_SET_ERR_MSG(extack,
+				       "ethtool cannot show this speed, so give a roce port its rate");
 		netdev_state_change(dev);
 		netdev_state_change(peer);
 	}
@@ -359,7 +374,8 @@ static int rocewire_fill_info(struct sk_buff *skb, const struct net_device *dev)
 	    nla_put_u32(skb, ROCEWIRE_A_DSCP_LOSS, settings->dscp_loss) ||
 	    put_u64(skb, ROCEWIRE_A_LOST, READ_ONCE(wire->lost)) ||
 	    put_u64(skb, ROCEWIRE_A_LATE, READ_ONCE(wire->late)) ||
-	    put_u64(skb, ROCEWIRE_A_LATE_MAX, READ_ONCE(wire->late_max_ns)))
+	    put_u64(skb, ROCEWIRE_A_LATE_MAX, READ_ONCE(wire->late_max_ns)) ||
+	    put_u64(skb, ROCEWIRE_A_THROTTLED, READ_ONCE(wire->flight.throttled)))
 		return -EMSGSIZE;
 	return 0;
 }

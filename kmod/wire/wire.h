@@ -37,6 +37,7 @@ struct rocewire_sender {
 struct rocewire_flight {
 	struct sk_buff_head frames;	/* with the flight lock */
 	u64 memory;
+	u64 throttled;			/* how often that was too much */
 	u64 last_ns;			/* when the newest is due */
 	u64 frame_ns;			/* the time of a largest frame */
 	bool open;
@@ -52,13 +53,15 @@ struct rocewire {
 	struct rocewire_sender sender;
 	struct rocewire_flight flight;
 	bool cut;
+	bool first;			/* the two ends draw different numbers from one seed */
 	u64 lost, late, late_max_ns;	/* of the frames for this end */
 };
 
 /* cable.c */
 void rocewire_cable_init(struct net_device *dev);
 void rocewire_cable_set(struct net_device *dev, const struct rocewire_settings *settings,
-			bool reseed, bool first_end);
+			bool reseed);
+void rocewire_cable_uninit(struct net_device *dev);
 void rocewire_cable_open(struct net_device *dev);
 void rocewire_cable_close(struct net_device *dev);
 netdev_tx_t rocewire_xmit(struct sk_buff *skb, struct net_device *dev);

@@ -9,11 +9,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 MODULE = Path(os.environ.get("ROCE_MODULE", ROOT / "kmod/sch_roce.ko"))
+WIRE_MODULE = MODULE.parent / "wire/rocewire.ko"
 
 # What was built in this tree comes before what is installed.
 os.environ["PATH"] = f"{ROOT}/build/bin:{os.environ['PATH']}:/usr/sbin:/sbin"
 if (ROOT / "build/tc").exists():
     os.environ["TC_LIB_DIR"] = str(ROOT / "build/tc")
+    os.environ["IP_LIB_DIR"] = str(ROOT / "build/ip")
 
 # Servers that scripts/test has unpacked.
 if SERVICES := os.environ.get("ROCE_SERVICES"):
@@ -44,16 +46,17 @@ def sysctl(name, value):
     return before
 
 
-def module_loaded():
-    return Path("/sys/module/sch_roce").exists()
+def module_loaded(name="sch_roce"):
+    return Path("/sys/module", name).exists()
 
 
 def load_module():
-    """Load it for as long as this program runs. Return the reason if that fails."""
-    if module_loaded():
-        return None
-    result = attempt(["insmod", MODULE] if MODULE.exists() else "modprobe sch_roce")
-    if result.returncode:
-        return f"cannot load sch_roce: {result.stderr.strip()}"
-    atexit.register(attempt, "rmmod sch_roce")
+    """Load both for as long as this program runs. Return the reason if that fails."""
+    for path in MODULE, WIRE_MODULE:
+        if module_loaded(path.stem):
+            continue
+        result = attempt(["insmod", path] if path.exists() else ["modprobe", path.stem])
+        if result.returncode:
+            return f"cannot load {path.stem}: {result.stderr.strip()}"
+        atexit.register(attempt, ["rmmod", path.stem])
     return None

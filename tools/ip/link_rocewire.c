@@ -29,6 +29,8 @@ static const struct counter_spec wire_counters[] = {
 	{ "lost", ROCEWIRE_A_LOST, UNIT_NUMBER, 0, "frames for this end that the wire lost" },
 	{ "late", ROCEWIRE_A_LATE, UNIT_NUMBER, 0, "delivered over one largest frame too late" },
 	{ "late_max_ns", ROCEWIRE_A_LATE_MAX, UNIT_TIME, COUNTER_LEVEL, "the worst of those" },
+	{ "throttled", ROCEWIRE_A_THROTTLED, UNIT_NUMBER, 0,
+	  "stops because 256 MB were on their way" },
 	{},
 };
 

@@ -17,7 +17,7 @@ struct flow_result {
 
 struct port_result {
 	struct counters port, queues; /* the eight queues together */
-	uint64_t wire_lost, wire_late, wire_late_max_ns, wire_frames;
+	uint64_t wire_lost, wire_late, wire_late_max_ns, wire_frames, wire_throttled;
 	bool watched;
 };
 

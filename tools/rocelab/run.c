@@ -137,6 +137,7 @@ static int read_port(struct run *run, uint32_t end, bool with_settings, struct e
 					wire.late,
 					wire.late_max_ns / fabric->dilation,
 					wire.rx_packets,
+					wire.throttled,
 					result->watched };
 	return 0;
 }

@@ -274,6 +274,7 @@ static struct port_result all_ports(const struct outcome *outcome)
 		all.port.value[ROCE_A_PSTAT_CNP_SENT] += port->port.value[ROCE_A_PSTAT_CNP_SENT];
 		all.wire_lost += port->wire_lost;
 		all.wire_late += port->wire_late;
+		all.wire_throttled += port->wire_throttled;
 		all.wire_frames += port->wire_frames;
 		all.wire_late_max_ns = MAX(all.wire_late_max_ns, port->wire_late_max_ns);
 	}
@@ -336,6 +337,8 @@ static void add_fidelity(struct json_object *json, const struct results *results
 	add_doubt(doubts, outcome->unmodelled_drops,
 		  formatted("the machine itself dropped %" PRIu64 " packets",
 			    outcome->unmodelled_drops));
+	add_doubt(doubts, all.wire_throttled,
+		  formatted("a link was too long for its rate, and held its sender back"));
 	add_doubt(doubts, gaps,
 		  formatted("packets were lost or reordered %" PRIu64
 			    " times, with no drop in the model",

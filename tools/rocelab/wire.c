@@ -85,15 +85,17 @@ static void read_link(const struct nlmsghdr *nlh, void *data)
 	message_index_nest(info[IFLA_INFO_DATA], wire, ROCEWIRE_A_MAX);
 	if (tb[IFLA_STATS64])
 		memcpy(&stats, mnl_attr_get_payload(tb[IFLA_STATS64]),
-		       offsetof(struct rtnl_link_stats64, rx_errors));
+		       offsetof(struct rtnl_link_stats64, tx_aborted_errors));
 
 	*(struct wire_state *)data = (struct wire_state){
 		ifi->ifi_flags & IFF_RUNNING,
 		stats.rx_packets,
 		stats.rx_bytes,
-		message_get_uint(wire[ROCEWIRE_A_LOST]),
+		/* The other two are frames that met a pulled cable. */
+		message_get_uint(wire[ROCEWIRE_A_LOST]) + stats.tx_dropped + stats.rx_missed_errors,
 		message_get_uint(wire[ROCEWIRE_A_LATE]),
 		message_get_uint(wire[ROCEWIRE_A_LATE_MAX]),
+		message_get_uint(wire[ROCEWIRE_A_THROTTLED]),
 	};
 }
 

@@ -16,7 +16,7 @@ struct wire_end {
 /* What a wire's end knows. */
 struct wire_state {
 	bool running;
-	uint64_t rx_packets, rx_bytes, lost, late, late_max_ns;
+	uint64_t rx_packets, rx_bytes, lost, late, late_max_ns, throttled;
 };
 
 bool wire_is_available(struct netlink *nl);

@@ -24,6 +24,7 @@ enum {
 	ROCEWIRE_A_LOST,		/* u64, dump: frames for this end that were lost */
 	ROCEWIRE_A_LATE,		/* u64, dump: delivered over one largest frame too late */
 	ROCEWIRE_A_LATE_MAX,		/* u64, time, dump: the worst of those */
+	ROCEWIRE_A_THROTTLED,		/* u64, dump: stops because too much was on its way here */
 	__ROCEWIRE_A_MAX,
 };
 
