@@ -10,7 +10,9 @@ uint64_t headroom_for(uint64_t bps, uint64_t delay_ns, unsigned int mtu)
 {
 	static const struct {
 		uint64_t gbit, quanta;
-	} responses[] = { { 10, 67 }, { 25, 80 }, { 40, 118 }, { 100, 394 }, { 400, 905 } };
+	} responses[] = {
+		{ 1, 2 }, { 10, 67 }, { 25, 80 }, { 40, 118 }, { 100, 394 }, { 400, 905 }
+	};
 	const uint64_t header_and_fcs = 18, pause_frame = 84;
 	size_t i = 0;
 

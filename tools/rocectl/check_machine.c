@@ -20,7 +20,7 @@
 
 /* Below this share of its rate, a port on a saturated machine is being held back by it. */
 #define REACHED 0.8
-#define SATURATED 0.9
+#define SATURATED 0.95
 #define ENOUGH_PACKETS 50
 
 /* A fabric that the machine keeps up with has a full port somewhere, or little to do. */

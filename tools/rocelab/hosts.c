@@ -136,27 +136,58 @@ int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 	return 0;
 }
 
-/* A device takes its address, its route and its wire with it. */
+/* if_nametoindex() would have the kernel run modprobe for each name that is not there. */
+static unsigned int index_in(const struct if_nameindex *devices, const char *name)
+{
+	for (; devices && devices->if_index; devices++)
+		if (!strcmp(devices->if_name, name))
+			return devices->if_index;
+	return 0;
+}
+
+/* A device takes its address, its route and its wire with it. Another kind is not the lab's. */
+static void remove_device(struct nl_sock *sock, struct netlink *nl, struct rdma *rdma,
+			  unsigned int ifindex)
+{
+	const struct rdma_device *device;
+	struct wire_state state;
+	struct error ignored;
+
+	if (netlink_open(nl, NETLINK_ROUTE, &ignored) || wire_get(nl, ifindex, &state, &ignored) ||
+	    !state.is_wire)
+		return;
+
+	/* Going down frees the packets that pin a queue pair. */
+	device = rdma_find(rdma, ifindex);
+	if (device && !rtnl_set_up(sock, ifindex, false, &ignored))
+		rxe_delete(rdma, device);
+	wire_delete(nl, ifindex, &ignored);
+}
+
 void hosts_remove(const struct site *site)
 {
+	struct if_nameindex *devices = if_nameindex();
+	char *hosts = site_path(site, "hosts");
 	struct error ignored;
 	struct nl_sock *sock = rtnl_open(&ignored);
 	struct netlink nl = {};
 	struct rdma rdma = {};
 
+	/* Soft-RoCE cannot be removed under a program that has it open. */
+	process_kill_with("ROCELAB_HOSTS", hosts);
+
 	for (uint32_t number = 0; sock && number < SLOT_HOSTS; number++) {
-		unsigned int ifindex = if_nametoindex(hosts_device_name(site, number).text);
-		const struct rdma_device *device = ifindex ? rdma_find(&rdma, ifindex) : NULL;
+		unsigned int ifindex = index_in(devices, hosts_device_name(site, number).text);
 
 		rtnl_set_rule(sock,
 			      &(struct rtnl_rule_spec){ HOST_PRIORITY, table_of(site, number) },
 			      false, &ignored);
-		/* Going down frees the packets that pin a queue pair. */
-		if (device && !rtnl_set_up(sock, ifindex, false, &ignored))
-			rxe_delete(&rdma, device);
-		if (ifindex && !netlink_open(&nl, NETLINK_ROUTE, &ignored))
-			wire_delete(&nl, ifindex, &ignored);
+		if (ifindex)
+			remove_device(sock, &nl, &rdma, ifindex);
 	}
+	if (devices)
+		if_freenameindex(devices);
+	free(hosts);
 	rdma_close(&rdma);
 	netlink_close(&nl);
 	nl_socket_free(sock);

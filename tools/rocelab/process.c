@@ -3,6 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -53,4 +56,35 @@ int process_wait(pid_t pid)
 int process_run(const char *const *argv)
 {
 	return process_wait(process_start(argv, -1, CHILD_FOLLOWS));
+}
+
+static bool has_entry(const char *path, const char *wanted)
+{
+	FILE *file = fopen(path, "re");
+	bool found = false;
+	char *entry = NULL;
+	size_t size;
+
+	while (file && !found && getdelim(&entry, &size, '\0', file) > 0)
+		found = !strcmp(entry, wanted);
+	free(entry);
+	if (file)
+		fclose(file);
+	return found;
+}
+
+void process_kill_with(const char *variable, const char *value)
+{
+	char *entry = formatted("%s=%s", variable, value);
+	glob_t found = {};
+
+	glob("/proc/[0-9]*/environ", GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		pid_t pid = (pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+
+		if (pid != getpid() && has_entry(found.gl_pathv[i], entry))
+			kill(pid, SIGKILL);
+	}
+	globfree(&found);
+	free(entry);
 }

@@ -19,5 +19,7 @@ pid_t process_start(const char *const *argv, int output, enum child kind);
 /* Return its exit status, or -1. If we are interrupted, it is too. */
 int process_wait(pid_t pid);
 int process_run(const char *const *argv);
+/* Kill the others that have this in their environment. */
+void process_kill_with(const char *variable, const char *value);
 
 #endif /* ROCELAB_PROCESS_H */

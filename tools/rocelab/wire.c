@@ -88,6 +88,8 @@ static void read_link(const struct nlmsghdr *nlh, void *data)
 		       offsetof(struct rtnl_link_stats64, tx_aborted_errors));
 
 	*(struct wire_state *)data = (struct wire_state){
+		info[IFLA_INFO_KIND] &&
+			!strcmp(mnl_attr_get_str(info[IFLA_INFO_KIND]), ROCEWIRE_KIND),
 		ifi->ifi_flags & IFF_RUNNING,
 		stats.rx_packets,
 		stats.rx_bytes,

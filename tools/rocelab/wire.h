@@ -15,7 +15,7 @@ struct wire_end {
 
 /* What a wire's end knows. */
 struct wire_state {
-	bool running;
+	bool is_wire, running;
 	uint64_t rx_packets, rx_bytes, lost, late, late_max_ns, throttled;
 };
 

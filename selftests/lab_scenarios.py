@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+# kernels: newest
+"""Each scenario shows what its paragraph says, and so does the variation that it names."""
+
+from lib.ktap import LONG, case, check, contains, equal, main, near, need_exact_clock, note, within
+from lib.lab import lab, lossless
+from lib.system import ROOT, run
+
+
+@case()
+def all_are_listed():
+    names = [path.stem for path in (ROOT / "scenarios").glob("*.yaml")]
+    equal(len(names), 10, "scenarios")
+    contains(run("rocelab list"), *(f"{name}\n  " for name in names))
+
+
+@case()
+def incast():
+    size = "" if LONG else "senders=3 size=1mb"
+    dcqcn, pfc = lossless(lab("incast", size)), lossless(lab("incast", f"{size} cc=none"))
+    check(dcqcn["cnp_sent"] and not pfc["cnp_sent"], "CNPs")
+    check(dcqcn["xoff_events"] * 4 < pfc["xoff_events"], "DCQCN did not end the pauses")
+    check(dcqcn["mean_queue_bytes"] * 2 < pfc["mean_queue_bytes"], "the queue is no shorter")
+    lossy = lab("incast", "size=500kb cc=none queue.3.pfc=off")
+    check(lossy["drops"] and lossy["retransmits"] and not lossy["unfinished"], "without PFC")
+
+
+@case()
+def parking_lot():
+    need_exact_clock()
+    *far, close = lossless(lab("parking-lot", "cc=none")).times
+    near(close / max(far), 0.5, 0.15, "the near sender's time against the last one's")
+    *far, close = lossless(lab("parking-lot")).times
+    within(close / max(far), 0.75, 1.33, "the same with DCQCN")
+
+
+@case()
+def victim():
+    need_exact_clock()
+    stalled, recovered = (lossless(lab("victim", how))["flows"][0] for how in ("cc=none", ""))
+    note(f"{stalled} {recovered}")
+    check(stalled["fct_ns"] > 2 * stalled["ideal_ns"], "the victim was not stalled")
+    check(recovered["fct_ns"] < 0.65 * stalled["fct_ns"], "the victim did not recover")
+
+
+@case()
+def cascade():
+    need_exact_clock()
+    result = lossless(lab("cascade", "size=1mb"))
+    for node in "s2", "s1", "s0", "sender":
+        check(result.counter("xoff_received", node), f"no pause reached {node}")
+    near(result["goodput"], 10e9, 0.15, "the goodput")
+    result = lab("cascade", "size=1mb queue.3.pfc=off")
+    check(result["goodput"] > 50e9, "pauses were obeyed with PFC off")
+
+
+@case()
+def oscillation():
+    result = lossless(lab("oscillation"))
+    check(result["xoff_events"] > 30 and not result["cnp_sent"], "PFC did not act first")
+    mended = lossless(lab("oscillation", "queue.3.xoff=120kb"))
+    check(mended["cnp_sent"] and mended["xoff_events"] * 10 < result["xoff_events"], "in order")
+
+
+@case()
+def headroom():
+    need_exact_clock()
+    result = lab("headroom")
+    check(result["drops"] and not result["unfinished"], "too little headroom lost nothing")
+    equal(result.counter("drops_headroom", "s0"), result["drops"], "drops for want of headroom")
+    check(lossless(lab("headroom", "queue.3.headroom=140kb"))["xoff_events"], "no pause")
+
+
+@case()
+def storm():
+    result = lab("storm")
+    check(result["watchdog_storms"] and result.times[0] and not result.times[1], "the watchdog")
+    equal(lab("storm", "watchdog=off").times, [None, None], "without it")
+
+
+@case()
+def deadlock():
+    need_exact_clock()
+    result = lab("deadlock")
+    check(result["watchdog_storms"] and not result["unfinished"], "the watchdog")
+    result = lab("deadlock", "watchdog=off stop=2ms")
+    equal((result["unfinished"], result["drops"]), (3, 0), "without it")
+
+
+@case()
+def rail_256():
+    result = lossless(lab("rail-256", "" if LONG else "servers=4 size=16kb"))
+    equal(len(result.times), 256 if LONG else 32, "flows")
+    note(result["machine"])
+
+
+@case()
+def dual_rail():
+    size = "" if LONG else "size=400kb"
+    result = lab("dual-rail", size)
+    check(result["retransmits"] and not result["unfinished"], "with two rails")
+    check(lab("dual-rail", f"{size} rails=1 stop=300us")["unfinished"], "with one")
+
+
+main()

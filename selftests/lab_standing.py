@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Labs that stay up for real programs, and the machine after each way in which a lab can end."""
+
+import signal
+import subprocess
+import time
+
+from lib.ktap import case, check, contains, defer, equal, main, need_guest, scratch, until
+from lib.lab import lab_file, machine_state, refused
+from lib.system import attempt, run
+
+SMALL = "rate: 100M\ndilation: 1\ntopology: {kind: clos, hosts-per-leaf: 1}\n"
+
+
+def untouched():
+    need_guest("a lab makes namespaces and routing rules")
+    run("modprobe -a rdma_rxe ib_uverbs")
+    before = machine_state()
+    return lambda: equal(machine_state(), before, "the machine")
+
+
+def up(name):
+    run(["rocelab", "--lab", name, "up", lab_file(SMALL)])
+    defer(attempt, f"rocelab --lab {name} down")
+
+
+def start(*words):
+    process = subprocess.Popen(["rocelab", *words], stdout=subprocess.PIPE,
+                               stderr=subprocess.STDOUT, text=True)
+    defer(process.communicate)
+    defer(process.kill)
+    return process
+
+
+def talk(name, program, to=""):
+    """Return what the client said."""
+    server = start("--lab", name, "exec", "h0", *program.format("-s").split())
+    output = until(lambda: (result := attempt(
+        f"rocelab --lab {name} exec h1 {program.format('-c')} {to} h0")).returncode == 0
+        and result.stdout + " ", f"{program} in {name}", seconds=30, step=0.5)
+    equal(server.wait(), 0, "the server's status")
+    return output
+
+
+def forwarded(name):
+    return int(run(["rocelab", "--lab", name, "exec", "leaf0", "sh", "-c",
+                    "rocectl -j stats show | jq '[.[].queues[3].roce_packets] | add'"]))
+
+
+@case()
+def two_labs_run_unmodified_programs():
+    check_untouched = untouched()
+    up("one")
+    up("two")
+    contains(run("rocelab show"), "one", "two")
+    refused(["--lab", "one", "up", "incast"], 1, "taken")
+
+    contains(talk("one", "ib_write_bw -F -u 20 -n 5"), "BW average")
+    check(forwarded("one") >= 5 * 64, "the transfer missed its fabric")
+    equal(forwarded("two"), 0, "packets in the other lab")
+
+    run("rocelab --lab one down")
+    talk("two", "rping {} -C 3 -V", to="-a")
+    check(forwarded("two"), "rping missed its fabric")
+    left = start("--lab", "two", "exec", "h0", "ib_write_bw")
+    until(lambda: ":18515" in run("ss -ltn"), "the server")
+    run("rocelab --lab two down")
+    equal(left.wait(), -signal.SIGKILL, "the program that was left running")
+    check_untouched()
+
+
+@case(*((how, engine) for how in ("SIGINT", "SIGKILL") for engine in ("packet", "verbs")))
+def a_run_that_is_stopped(how, engine):
+    check_untouched = untouched()
+    process = start("run", "incast", "--set", f"engine={engine}", "--set", "size=100mb",
+                    "--set", "senders=2", "-o", scratch())
+    until(lambda: "incast" in run("ip netns list"), "the lab")
+    time.sleep(0.3)
+    process.send_signal(getattr(signal, how))
+    check(process.wait(), "it claimed success")
+    if how == "SIGKILL":
+        contains(run("ip netns list"), "incast")
+        run("rocelab down")
+    check_untouched()
+
+
+@case()
+def a_failure_half_way():
+    check_untouched = untouched()
+    up("first")
+    taken = run("ip -o link show type rocewire").splitlines()[-1].split()[1].split("@")[0]
+    run("rocelab down")
+    run(f"ip link add {taken} type dummy")
+    refused(["up", lab_file(SMALL)], 1, taken)
+    run(f"ip link del {taken}")
+    check_untouched()
+
+
+main()

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Running rocelab, and reading what it leaves."""
+
+import csv
+import json
+import shlex
+from pathlib import Path
+
+from .ktap import check, equal, exact_clock, need_guest, note, scratch
+from .system import attempt, run
+
+
+class Result(dict):
+    """result.json, which knows where it came from."""
+
+    def __init__(self, directory, output=""):
+        super().__init__(json.loads((directory / "result.json").read_text()))
+        self.directory, self.output = directory, output
+        self.times = [flow["fct_ns"] for flow in self["flows"]]
+
+    def table(self, name):
+        with open(self.directory / name) as file:
+            return list(csv.DictReader(file))
+
+    def counter(self, name, node, port=None):
+        return sum(entry["counters"].get(name, 0) for entry in self["ports"]
+                   if entry["node"] == node and port in (None, entry["port"]))
+
+
+def sets(settings):
+    return [word for setting in settings.split() for word in ("--set", setting)]
+
+
+def lab(what, settings="", more="", trusted=True):
+    """Run a scenario or a file. On the instruction clock, the run must also trust itself."""
+    need_guest("a lab makes namespaces and routing rules")
+    directory = scratch()
+    words = [what] if isinstance(what, Path) else shlex.split(what)
+    output = run(["rocelab", "run", *words, "-o", directory, *sets(settings), *shlex.split(more)])
+    result = Result(directory, output)
+    note(f"{settings or 'as it is'}: " + ", ".join(f"{name} {result[name]}" for name in (
+        "mean_fct_ns", "drops", "retransmits", "xoff_events", "cnp_sent", "unfinished")))
+    if trusted and exact_clock():
+        equal(result["fidelity"]["doubts"], [], "doubts")
+    return result
+
+
+def lossless(result):
+    equal([result[name] for name in ("drops", "retransmits", "unfinished")], [0, 0, 0],
+          "drops, retransmissions and unfinished flows")
+    return result
+
+
+def lab_file(text, name="lab.yaml"):
+    path = scratch() / name
+    path.write_bytes(text.encode())
+    return path
+
+
+def machine_state():
+    """All that a lab may change."""
+    return [run(command) for command in (
+        "ip netns list", "ip -o link", "ip rule", "ip route show table all", "rdma link",
+        "sysctl net.ipv4.conf.all net.ipv4.conf.default")]
+
+
+def refused(words, status, *parts):
+    result = attempt(["rocelab", *words])
+    equal(result.returncode, status, f"the exit status, with {result.stderr!r}")
+    for part in parts:
+        check(part in result.stderr, f"{part!r} is not in {result.stderr!r}")
