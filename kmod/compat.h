@@ -48,22 +48,6 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define ROCE_DCB_REWR_OPS
 #endif
 
-#ifdef HAVE_RTNL_NEWLINK_PARAMS
-#define ROCE_DEFINE_NEWLINK(name, create) \
-static int name(struct net_device *dev, struct rtnl_newlink_params *params, \
-		struct netlink_ext_ack *extack) \
-{ \
-	return create(params->src_net, dev, params->data, extack); \
-}
-#else
-#define ROCE_DEFINE_NEWLINK(name, create) \
-static int name(struct net *src_net, struct net_device *dev, struct nlattr *tb[], \
-		struct nlattr *data[], struct netlink_ext_ack *extack) \
-{ \
-	return create(src_net, dev, data, extack); \
-}
-#endif
-
 /* Do for a frame that the port made what the core does before enqueue. */
 static inline void roce_init_pkt_len(struct sk_buff *skb)
 {

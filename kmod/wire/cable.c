@@ -64,7 +64,8 @@ static u64 serialise(struct net_device *dev, u32 len, u64 now)
 	struct rocewire_sender *sender = &wire->sender;
 	u64 start = max(now, sender->free_ns);
 
-	sender->free_ns = start + roce_rate_step(&sender->rate, roce_wire_bytes(len), &sender->carry);
+	sender->free_ns = start + roce_rate_step(&sender->rate, roce_wire_bytes(len),
+						 &sender->carry);
 	if (unlikely(start - now > wire->flight.frame_ns)) {
 		netif_stop_queue(dev);
 		hrtimer_start(&sender->timer, start, HRTIMER_MODE_ABS);

@@ -5,6 +5,7 @@
 #include <linux/module.h>
 #include <net/rtnetlink.h>
 
+#include "compat.h"
 #include "wire.h"
 
 #define DEFAULT_BPS	10000000000ULL
@@ -122,7 +123,7 @@ static const struct net_device_ops rocewire_netdev_ops = {
 	.ndo_validate_addr	= eth_validate_addr,
 };
 
-/* ethtool counts in Mbit/s. Rather than a wrong speed it gets none, and a port asks for its rate. */
+/* ethtool counts in Mbit/s. It gets no speed rather than a wrong one, and a port asks for one. */
 static u32 whole_mbps(u64 bps)
 {
 	u32 rest, mbps = div_u64_rem(bps, 1000000, &rest);
@@ -239,7 +240,8 @@ static struct net_device *alloc_peer(const struct net_device *dev, struct net *n
 	return peer;
 }
 
-static int register_end(struct net_device *dev, const struct rocewire_settings *settings, bool first)
+static int register_end(struct net_device *dev, const struct rocewire_settings *settings,
+			bool first)
 {
 	struct rocewire *wire = netdev_priv(dev);
 
@@ -268,7 +270,7 @@ static int make_pair(struct net_device *dev, struct net *net, struct nlattr **da
 		return -ENOMEM;
 	err = register_end(peer, &settings, false);
 	if (err) {
-		NL_SET_ERR_MSG(extack, "cannot make the peer; its name may be taken or not allowed");
+		NL_SET_ERR_MSG(extack, "cannot make the peer; its name may be taken or invalid");
 		free_netdev(peer);
 		return err;
 	}
@@ -300,8 +302,6 @@ static int rocewire_create(struct net *src_net, struct net_device *dev, struct n
 	put_net(net);
 	return err;
 }
-
-ROCE_DEFINE_NEWLINK(rocewire_newlink, rocewire_create)
 
 static int rocewire_changelink(struct net_device *dev, struct nlattr *tb[], struct nlattr *data[],
 			       struct netlink_ext_ack *extack)

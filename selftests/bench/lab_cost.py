@@ -7,6 +7,7 @@ Usage: lab_cost.py [KEY=VALUE]...
 
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -41,14 +42,15 @@ def instructions(packets: int, settings: list[str]) -> int:
     with tempfile.TemporaryDirectory() as work, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{work}/qmp")
         listener.listen()
-        listener.settimeout(900)
         command = [f"{HERE}/../../build/bin/rocelab", "run", f"{HERE}/four-links.yaml", "--vm",
                    "-o", work, "--set", f"size={packets * PAYLOAD}"]
         command += [word for setting in settings for word in ("--set", setting)]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env={
                 **os.environ, "ROCE_QEMU": f"-no-shutdown -qmp unix:{work}/qmp"}) as lab:
-            with listener.accept()[0] as monitor:
-                count = count_at_shutdown(monitor)
+            while lab.poll() is None:
+                if select.select([listener], [], [], 0.5)[0]:
+                    with listener.accept()[0] as monitor:
+                        count = count_at_shutdown(monitor)
             complaint = lab.communicate()[1]
         if lab.returncode:
             sys.exit(complaint.decode())

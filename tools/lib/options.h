@@ -18,6 +18,7 @@ enum form {
 };
 
 /* One row drives parsing, netlink, text, JSON and help. A table ends with a NULL name. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is the tables' columns */
 struct option_spec {
 	const char *name;
 	unsigned int attr;

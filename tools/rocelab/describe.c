@@ -23,7 +23,8 @@ static double oversubscription(const struct lab *lab)
 		int climb = lab_node_of(lab, end ^ 1)->tier - lab_node_of(lab, end)->tier;
 
 		if (climb)
-			bps[lab_end(lab, end)->node][climb > 0] += (double)lab->cables[end / 2].bps;
+			bps[lab_end(lab, end)->node][climb > 0] +=
+				(double)lab_cable_of(lab, end)->bps;
 	}
 	for (size_t i = 0; i < lab->node_count; i++)
 		if (!lab->nodes[i].is_inner && bps[i][true] > 0 &&

@@ -156,6 +156,11 @@ static inline struct node *lab_node_of(const struct lab *lab, uint32_t end)
 	return &lab->nodes[lab_end(lab, end)->node];
 }
 
+static inline const struct cable *lab_cable_of(const struct lab *lab, uint32_t end)
+{
+	return &lab->cables[end / 2];
+}
+
 static inline size_t lab_end_count(const struct lab *lab)
 {
 	return 2 * lab->cable_count;

@@ -234,15 +234,15 @@ static void name_what_is_not_honoured(const struct config *c)
 	} cases[] = {
 		{ !value[DYNAMIC], DYNAMIC,
 		  "the threshold is dynamic, as the simulator's is whatever this says" },
-		{ value[TO_ZERO], TO_ZERO, "a sender goes back to the first missing packet" },
+		{ value[TO_ZERO] != 0, TO_ZERO, "a sender goes back to the first missing packet" },
 		{ !value[ACK_INTERVAL], ACK_INTERVAL, "each packet is acknowledged" },
 		{ value[WINDOW] && value[VARIABLE_WINDOW], VARIABLE_WINDOW,
 		  "the window does not shrink with the rate" },
 		{ value[WINDOW] && !value[GLOBAL_WINDOW], GLOBAL_WINDOW,
 		  "every flow has the longest path's window" },
 		{ !value[RATE_BOUND], RATE_BOUND, "a flow is paced at its rate" },
-		{ value[TRACE], TRACE, "there is no trace file; --pcap captures packets" },
-		{ value[PAUSE_TIME], PAUSE_TIME, "a pause lasts until its resume" },
+		{ value[TRACE] != 0, TRACE, "there is no trace file; --pcap captures packets" },
+		{ value[PAUSE_TIME] != 0, PAUSE_TIME, "a pause lasts until its resume" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)

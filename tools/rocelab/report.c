@@ -187,7 +187,8 @@ static void write_flows(FILE *out, const struct results *results)
 
 	for (uint32_t flow = 0; flow < lines; flow++) {
 		double bps =
-			(double)lab->cables[lab_first_end(lab, lab->flows[flow].dst, NONE) / 2].bps;
+			(double)lab_cable_of(lab, lab_first_end(lab, lab->flows[flow].dst, NONE))
+				->bps;
 
 		series[flow] = series_of_flow(results, flow, &counts[flow]);
 		for (size_t i = 0; i < counts[flow]; i++) {
