@@ -17,7 +17,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 FLOWS, LINKS, PAYLOAD = 4, 4, 1024
-FEW, MANY = 1000, 3000
+# Both are long enough for the most samples that a run takes, which then cancel out.
+FEW, MANY = 1500, 3000
 NS3 = 12_700
 
 

@@ -52,10 +52,12 @@ def noise(netns, devs, rng):
 
     def send():
         while not done.is_set():
+            start = time.monotonic()
             for frame in rng.sample(assortment, 10):
                 with contextlib.suppress(OSError):
                     sock.sendto(frame, (rng.choice(devs), 0))
-            time.sleep(0.01)
+            # On a slow kernel, leave the test most of the time.
+            time.sleep(max(0.01, 2 * (time.monotonic() - start)))
 
     thread = threading.Thread(target=send)
     thread.start()
