@@ -13,8 +13,6 @@
  * A rocewire uses no backlog, and keeps order by itself.
  */
 
-#include <linux/rocewire.h>
-
 #include "backlog.h"
 
 static void run_here(void *waker)
@@ -22,17 +20,12 @@ static void run_here(void *waker)
 	roce_wake(waker);
 }
 
-static bool is_wire(const struct net_device *dev)
-{
-	return dev->rtnl_link_ops && !strcmp(dev->rtnl_link_ops->kind, ROCEWIRE_KIND);
-}
-
 void roce_backlog_init(struct roce_backlog *backlog, struct roce_waker *waker)
 {
 	const struct net_device *dev = qdisc_dev(waker->sch);
 
 	backlog->cpu = raw_smp_processor_id();
-	backlog->is_virtual = !dev->dev.parent && !is_wire(dev);
+	backlog->is_virtual = !dev->dev.parent && !roce_is_wire(dev);
 	INIT_CSD(&backlog->call, run_here, waker);
 }
 

@@ -3,6 +3,7 @@
 #define ROCE_BACKLOG_H
 
 #include <linux/netdevice.h>
+#include <linux/rocewire.h>
 #include <linux/smp.h>
 
 #include "waker.h"
@@ -16,6 +17,11 @@ struct roce_backlog {
 void roce_backlog_init(struct roce_backlog *backlog, struct roce_waker *waker);
 void roce_backlog_stop(struct roce_backlog *backlog);
 bool __roce_backlog_claim(struct roce_backlog *backlog);
+
+static inline bool roce_is_wire(const struct net_device *dev)
+{
+	return dev->rtnl_link_ops && !strcmp(dev->rtnl_link_ops->kind, ROCEWIRE_KIND);
+}
 
 /* Whether this CPU may send. If not, the CPU that may has been asked to. */
 static inline bool roce_backlog_claim(struct roce_backlog *backlog)

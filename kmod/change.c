@@ -81,6 +81,7 @@ static void set_queue(struct roce_port *port, unsigned int prio, const u64 *valu
 /* With the root lock held. */
 static void distribute(struct roce_port *port)
 {
+	const struct net_device *dev = qdisc_dev(roce_qdisc(port));
 	const struct roce_config *cfg = port->config;
 	const u64 *setting = cfg->port.value;
 	u8 group_of[ROCE_QUEUES], obeyed = setting[ROCE_A_PORT_PFC_ASYMMETRIC] ? U8_MAX : 0, ended;
@@ -106,6 +107,7 @@ static void distribute(struct roce_port *port)
 	roce_classifier_set(&port->classifier, cfg);
 	roce_sched_set(&port->sched, group_of, weights);
 	roce_shaper_set(&port->shaper, bps, now);
+	roce_shaper_set_lead(&port->shaper, roce_is_wire(dev) ? dev->mtu / 2 : 0);
 	roce_pfc_set(&port->pfc, obeyed, bps, now);
 	if (port->host)
 		roce_host_set(port->host, cfg);

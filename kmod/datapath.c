@@ -151,14 +151,16 @@ int roce_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_fre
 }
 
 /* Nothing can be sent now. One timer serves every deadline. */
-static noinline struct sk_buff *sleep_until(struct roce_port *port, u64 deadline)
+static noinline struct sk_buff *sleep_until(struct roce_port *port, u64 free_ns)
 {
-	deadline = min(deadline, roce_pfc_deadline(&port->pfc, port->sched.backlogged));
+	u64 deadline = min(free_ns, roce_pfc_deadline(&port->pfc, port->sched.backlogged));
+
 	deadline = min(deadline, roce_watchdog_deadline(&port->watchdog));
 	if (port->host)
 		deadline = min(deadline, roce_host_deadline(port->host));
 	if (deadline != ROCE_NEVER)
-		roce_wake_at(&port->waker, deadline);
+		roce_wake_at(&port->waker, deadline,
+			     deadline == free_ns ? port->shaper.lead_ns : 0);
 	return NULL;
 }
 
@@ -196,7 +198,8 @@ static __always_inline struct sk_buff *dequeue_data(struct roce_port *port, stru
 		roce_shaper_idle(&port->shaper);
 		return sleep_until(port, ROCE_NEVER);
 	}
-	if (unlikely(now < port->shaper.free_ns)) {
+	if (unlikely(now < port->shaper.free_ns) &&
+	    port->shaper.free_ns - now > port->shaper.lead_ns) {
 		roce_shaper_busy(&port->shaper);
 		return sleep_until(port, port->shaper.free_ns);
 	}

@@ -94,7 +94,7 @@ struct sk_buff *roce_pause_dequeue(struct roce_port *port, unsigned int prio, u6
 	if (skb)
 		roce_shaper_send(&port->shaper, ETH_ZLEN, now);
 	else
-		roce_wake_at(&port->waker, now + RETRY_NS);
+		roce_wake_at(&port->waker, now + RETRY_NS, 0);
 	return skb;
 }
 

@@ -16,6 +16,7 @@ struct roce_shaper {
 	u64 free_ns;		/* when the last frame will have left */
 	u64 credit_ns;		/* lateness to make up: burst_ns, or 0 after idleness */
 	u64 burst_ns;
+	u64 lead_ns;		/* how early a frame may go to a device that keeps time itself */
 	struct roce_rate rate;
 	u32 carry;
 };
@@ -29,6 +30,15 @@ static inline void roce_shaper_set(struct roce_shaper *shaper, u64 bps, u64 now)
 	shaper->burst_ns = roce_rate_time(&shaper->rate, ROCE_SHAPER_BURST);
 	shaper->free_ns = now;
 	shaper->credit_ns = 0;
+}
+
+/*
+ * A rocewire holds a frame until the one before has left. So a frame may go to it a little
+ * early, which saves most timers and lets ports share the rest.
+ */
+static inline void roce_shaper_set_lead(struct roce_shaper *shaper, u32 bytes)
+{
+	shaper->lead_ns = bytes ? roce_rate_time(&shaper->rate, bytes) : 0;
 }
 
 /* The port has nothing that it may send. */

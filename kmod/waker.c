@@ -24,11 +24,12 @@ void roce_wake(struct roce_waker *waker)
 	rcu_read_unlock();
 }
 
-/* It replaces any earlier deadline. */
-void roce_wake_at(struct roce_waker *waker, u64 when_ns)
+/* It replaces any earlier deadline. The wake-up may come up to @lead_ns sooner. */
+void roce_wake_at(struct roce_waker *waker, u64 when_ns, u64 lead_ns)
 {
 	if (!hrtimer_is_queued(&waker->timer) || hrtimer_get_expires(&waker->timer) != when_ns)
-		hrtimer_start(&waker->timer, when_ns, HRTIMER_MODE_ABS_PINNED);
+		hrtimer_start_range_ns(&waker->timer, when_ns - lead_ns, lead_ns,
+				       HRTIMER_MODE_ABS_PINNED);
 }
 
 static enum hrtimer_restart roce_timer_fired(struct hrtimer *timer)

@@ -16,7 +16,7 @@ struct roce_waker {
 void roce_waker_init(struct roce_waker *waker, struct Qdisc *sch);
 void roce_waker_stop(struct roce_waker *waker);
 void roce_wake(struct roce_waker *waker);
-void roce_wake_at(struct roce_waker *waker, u64 when_ns);
+void roce_wake_at(struct roce_waker *waker, u64 when_ns, u64 lead_ns);
 
 /*
  * Whether the device is transmitting through this qdisc. If not, the core may be

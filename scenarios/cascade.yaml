@@ -3,7 +3,7 @@ version: 1
 description: >
   A receiver that drains slowly pauses its switch. Each switch of the chain then
   pauses the one before it, and the first pauses the sender, so nothing is lost.
-  With queue.3.pfc=off, the receiver's pauses are ignored and it is overrun.
+  With queue.3.pfc=off, nothing holds the sender to the receiver's rate.
 parameters: {size: 2mb, drain: 10G}
 
 rate: 100G

@@ -168,7 +168,7 @@ static int make_switch(struct fabric *fabric, uint32_t node, struct error *err)
 			    (uint32_t)lab_random(lab, STREAM_ECMP, node));
 
 	if (make_room(fabric, room, lab->nodes[node].name, err) ||
-	    sysctl_set(1, err, "ipv4/ip_forward") ||
+	    sysctl_set(1, err, "ipv4/ip_forward") || sysctl_set(0, err, "ipv4/ip_early_demux") ||
 	    sysctl_set(1, err, "ipv4/fib_multipath_hash_policy") ||
 	    sysctl_set(0, err, "ipv4/conf/all/rp_filter") ||
 	    sysctl_set(0, err, "ipv4/conf/default/rp_filter") ||
