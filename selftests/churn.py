@@ -128,11 +128,12 @@ class Churn:
     def round(self, steps):
         kinds = [self.change, self.change, self.replace, self.delete_port, self.flap, self.rename,
                  self.enslave, self.move, self.delete_device, self.look, self.share, self.dcb]
-        with scope(), noise(self.hosts, [f"e{i}" for i in range(LINKS)], self.rng):
-            self.hosts.start("rocectl monitor", stdout=subprocess.DEVNULL)
+        monitor = self.hosts.start("rocectl monitor", stdout=subprocess.DEVNULL)
+        with noise(self.hosts, [f"e{i}" for i in range(LINKS)], self.rng):
             for step in steps + self.rng.sample(kinds, len(kinds)):
                 time.sleep(self.rng.random() * 0.3)
                 step(self.rng.randrange(LINKS))
+        monitor.kill()
         self.check_at_rest()
 
     def figures(self):
