@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
+# kernels: newest
 """rocectl check. Each mistake must be found at its port, and its mend must mend it.
 
     h0, h1 - p0, p1 [a] east --- west [b] p2 - h2
