@@ -44,7 +44,7 @@ static u32 xon_bytes(const struct roce_ledger *ledger, const struct roce_account
 
 static bool must_pause(const struct roce_account *account, u64 level, u32 xoff)
 {
-	return account->lossless && level &&
+	return account->lossless && !account->credited && level &&
 	       (roce_charge_bytes(level) >= xoff ||
 		roce_charge_memory(level) >= account->xoff.memory);
 }
@@ -69,7 +69,7 @@ static void publish(struct roce_account *account)
 
 	WRITE_ONCE(account->calm.bytes, account->pooled || account->discarding ? 0 : calm);
 	WRITE_ONCE(account->calm.memory, account->xoff.memory);
-	WRITE_ONCE(account->settle_bytes, account->pooled ? U32_MAX : low);
+	WRITE_ONCE(account->settle_bytes, account->pooled || account->credited ? U32_MAX : low);
 }
 
 /* The part of @level that lies between @low and @high. */
@@ -145,10 +145,11 @@ void roce_ledger_set(struct roce_ledger *ledger, unsigned int prio,
 	spin_lock_bh(&ledger->lock);
 	old_base = headroom_base(account, xoff_bytes(ledger, account));
 	raised = new->xoff_bytes > account->xoff.bytes || new->alpha > account->share.alpha ||
-		 new->reserved_bytes > account->share.reserved_bytes;
+		 new->reserved_bytes > account->share.reserved_bytes || new->credited;
 
 	WRITE_ONCE(account->lossless, new->lossless);
 	account->pooled = new->pooled;
+	account->credited = new->credited;
 	account->xoff = (struct roce_bound){ new->xoff_bytes, roce_memory_for(new->xoff_bytes) };
 	account->xon = (struct roce_bound){ new->xon_bytes, account->xoff.memory / 2 };
 	account->headroom =
@@ -262,16 +263,16 @@ enum roce_admission roce_ledger_decide(struct roce_ledger *ledger, unsigned int 
 	return verdict;
 }
 
-/* After an uncharge. Return whether that ended a pause. */
+/* After an uncharge. Return whether the neighbour may be owed a resume or credit. */
 bool roce_ledger_settle(struct roce_ledger *ledger, unsigned int prio)
 {
 	struct roce_account *account = &ledger->accounts[prio];
-	bool was_pausing, ended;
+	bool was_pausing, owed;
 
 	spin_lock(&ledger->lock);
 	was_pausing = account->pausing;
 	settle(ledger, prio, xoff_bytes(ledger, account));
-	ended = was_pausing && !account->pausing;
+	owed = (was_pausing && !account->pausing) || account->credited;
 	spin_unlock(&ledger->lock);
-	return ended;
+	return owed;
 }

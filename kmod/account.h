@@ -44,6 +44,7 @@ struct roce_bound {
 struct roce_thresholds {
 	bool lossless;
 	bool pooled;
+	bool credited;		/* credits keep it within xoff_bytes, so it never pauses */
 	u32 xon_bytes, xoff_bytes, headroom_bytes;
 	u32 reserved_bytes, alpha, xon_offset_bytes;
 };
@@ -58,6 +59,7 @@ struct roce_account {
 	/* The rest is used only under the ledger's lock. */
 	bool pausing;
 	bool pooled;
+	bool credited;
 	bool discarding;
 	struct roce_bound xon, xoff;
 	struct roce_bound headroom;
@@ -94,6 +96,16 @@ enum roce_admission roce_ledger_decide(struct roce_ledger *ledger, unsigned int 
 				       bool *changed);
 bool roce_ledger_settle(struct roce_ledger *ledger, unsigned int prio);
 void roce_account_restart_peaks(struct roce_account *account);
+
+/* What credits cannot be given for. When tiny packets fill its memory, that is all. */
+static inline u32 roce_account_occupied(const struct roce_account *account, u32 size_bytes)
+{
+	u64 level = atomic64_read(&account->level);
+
+	if (roce_charge_memory(level) >= READ_ONCE(account->calm.memory))
+		return max(roce_charge_bytes(level), size_bytes);
+	return roce_charge_bytes(level);
+}
 
 /* Add @charge. If this returns false, roce_ledger_decide() must follow. */
 static inline bool roce_account_charge(struct roce_account *account, u64 charge)

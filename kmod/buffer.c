@@ -93,7 +93,7 @@ void roce_ingress_reap(void)
 	}
 }
 
-/* The ingress port's own dequeue sends the pause or the resume. */
+/* The ingress port's own dequeue sends the pause, the resume or the credit. */
 static void wake(const struct roce_ingress *ingress)
 {
 	struct roce_waker *waker = READ_ONCE(ingress->waker);
@@ -125,12 +125,12 @@ unsigned int roce_buffer_decide(struct roce_ingress *ingress, unsigned int prio,
 }
 
 /* CNPs are meant to travel in a queue that is never paused. */
-static bool is_cnp(const struct sk_buff *skb)
+static bool is_notification(const struct sk_buff *skb)
 {
 	struct roce_packet pkt;
 
 	roce_inspect_out(skb, &pkt);
-	return pkt.op == ROCE_OP_CNP;
+	return roce_is_notification(&pkt);
 }
 
 static bool fits_pool(const struct roce_port *port, const struct roce_queue *queue, u32 bytes)
@@ -159,7 +159,7 @@ static unsigned int check_egress(struct roce_port *port, struct roce_queue *queu
 	return 0;
 }
 
-/* Admission of a packet that is not protected at both of its ports, or meets a storm. */
+/* Admission of a packet that is not protected at both of its ports, or meets SFC or a storm. */
 unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *skb,
 				 unsigned int prio)
 {
@@ -171,8 +171,10 @@ unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *s
 
 	if (roce_storm_drops(port, prio))
 		return ROCE_A_QSTAT_DROPS_WATCHDOG;
-	if (!queue->lossless && cb->roce && !is_cnp(skb))
+	if (!queue->lossless && cb->roce && !is_notification(skb))
 		queue->count[ROCE_A_QSTAT_ROCE_LOSSY_PACKETS]++;
+	if (queue->sfc_bytes && queue->bytes > queue->sfc_bytes && cb->roce && ingress)
+		roce_sfc_congested(port, skb, prio);
 
 	reason = protected ? 0 : check_egress(port, queue, skb);
 	if (!reason && ingress && !roce_account_charge(&ingress->ledger.accounts[prio], cb->charge))

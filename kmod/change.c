@@ -10,6 +10,7 @@
 
 #include "buffer.h"
 #include "change.h"
+#include "grant.h"
 #include "host.h"
 #include "stats.h"
 #include "storm.h"
@@ -55,8 +56,9 @@ static void set_queue(struct roce_port *port, unsigned int prio, const u64 *valu
 {
 	u32 alpha = roce_alpha(value[ROCE_A_QUEUE_ALPHA]), buffer = roce_switch_buffer(port->sw);
 	struct roce_queue *queue = &port->queues[prio];
+	u32 credit = value[ROCE_A_QUEUE_CREDIT];
 
-	queue->lossless = value[ROCE_A_QUEUE_PFC];
+	queue->lossless = roce_is_lossless(value);
 	queue->limit_bytes = value[ROCE_A_QUEUE_LIMIT];
 	queue->limit_memory = roce_memory_for(port->pooled ? min(queue->limit_bytes, buffer) :
 							     queue->limit_bytes);
@@ -69,11 +71,12 @@ static void set_queue(struct roce_port *port, unsigned int prio, const u64 *valu
 	roce_ledger_set(&port->ingress->ledger, prio, &(struct roce_thresholds){
 		.lossless = queue->lossless && !port->host,
 		.pooled = port->pooled,
+		.credited = credit,
 		.xon_bytes = value[ROCE_A_QUEUE_XON],
-		.xoff_bytes = alpha ? buffer : value[ROCE_A_QUEUE_XOFF],
+		.xoff_bytes = credit ?: alpha ? buffer : value[ROCE_A_QUEUE_XOFF],
 		.headroom_bytes = value[ROCE_A_QUEUE_HEADROOM],
 		.reserved_bytes = value[ROCE_A_QUEUE_RESERVED],
-		.alpha = alpha,
+		.alpha = credit ? 0 : alpha,
 		.xon_offset_bytes = value[ROCE_A_QUEUE_XON_OFFSET],
 	});
 }
@@ -94,7 +97,7 @@ static void distribute(struct roce_port *port)
 		const u64 *value = cfg->queues[i].value;
 
 		set_queue(port, i, value);
-		obeyed |= port->queues[i].lossless << i;
+		obeyed |= value[ROCE_A_QUEUE_PFC] << i;
 		group_of[i] = value[ROCE_A_QUEUE_GROUP];
 		weights[i] = value[ROCE_A_QUEUE_STRICT] ? 0 : value[ROCE_A_QUEUE_WEIGHT];
 	}
@@ -102,8 +105,6 @@ static void distribute(struct roce_port *port)
 		port->seed = setting[ROCE_A_PORT_WRED_SEED];
 		roce_seed(&port->random, port->seed ?: get_random_u64());
 	}
-	WRITE_ONCE(port->balance, port->sw->settings.value[ROCE_A_SWITCH_BALANCE]);
-	WRITE_ONCE(port->balance_seed, port->sw->settings.value[ROCE_A_SWITCH_BALANCE_SEED]);
 	roce_classifier_set(&port->classifier, cfg);
 	roce_sched_set(&port->sched, group_of, weights);
 	roce_shaper_set(&port->shaper, bps, now);
@@ -112,9 +113,14 @@ static void distribute(struct roce_port *port)
 	if (port->host)
 		roce_host_set(port->host, cfg);
 
+	roce_balancer_set(port);
+	roce_sfc_set(port);
+	roce_grant_set(port, now);
+	WRITE_ONCE(port->extras, port->balancer.mode || port->sfc.proxy || port->credit.on);
+
 	ended = roce_watchdog_set(&port->watchdog, setting[ROCE_A_PORT_WATCHDOG],
 				  setting[ROCE_A_PORT_WATCHDOG_DETECT],
-				  setting[ROCE_A_PORT_WATCHDOG_RESTORE], obeyed);
+				  setting[ROCE_A_PORT_WATCHDOG_RESTORE], obeyed | port->credit.on);
 	roce_storm_act(port, ended, now);
 
 	port->detour = true;
@@ -173,13 +179,21 @@ struct roce_change *roce_change_alloc(void)
 	return change;
 }
 
+static int check(struct roce_change *change, const struct net_device *dev, u64 bps)
+{
+	const struct roce_request *req = &change->msg.request;
+
+	return roce_config_update(&change->config, req, bps, &change->why) ?:
+	       roce_config_check_mtu(&req->given, dev ? roce_largest_frame(dev) : 0, &change->why);
+}
+
 int roce_change_apply(struct roce_port *port, struct roce_change *change)
 {
 	u64 bps = link_bps(roce_dev(port), port->link_bps);
 	int err;
 
 	change->config = *port->config;
-	err = roce_config_update(&change->config, &change->msg.request, bps, &change->why) ?:
+	err = check(change, roce_dev(port), bps) ?:
 	      roce_switch_admits(port, &change->config, &change->why) ?:
 	      commit(port, change);
 	if (!err)
@@ -227,8 +241,7 @@ int roce_rehearse(struct net_device *dev, const struct nlattr *opt, struct netli
 	else
 		change->msg.request.replace = true;
 
-	err = err ?: roce_config_update(&change->config, &change->msg.request, bps, &change->why);
-	return finish(change, err, extack);
+	return finish(change, err ?: check(change, dev, bps), extack);
 }
 
 /* If the settings do not allow the link's new speed, the old rate stays. */

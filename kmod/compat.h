@@ -21,6 +21,12 @@
 #include <net/gso.h>
 #endif
 
+/* Without it a module cannot follow IPv6 routes, and IPv6 flowlets move at random. */
+#if defined(HAVE_IPV6_STUB) && IS_ENABLED(CONFIG_IPV6)
+#include <net/ipv6_stubs.h>
+#define ROCE_IPV6_ROUTES
+#endif
+
 #ifdef HAVE_NET_HOTDATA_H
 #include <net/hotdata.h>
 #define roce_max_backlog()	READ_ONCE(net_hotdata.max_backlog)

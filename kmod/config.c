@@ -214,6 +214,35 @@ static int check_below(const u64 *value, int queue, unsigned int low, unsigned i
 		      roce_quantity(ROCE_UNIT_SIZE, value[high]).text, way_out);
 }
 
+static int check_credit(const u64 *value, int i, struct roce_reason *why)
+{
+	if (value[ROCE_A_QUEUE_PFC])
+		return refuse(why, i,
+			      "credit is the alternative to PFC; add \"pfc off\" or \"credit off\"");
+	if (value[ROCE_A_QUEUE_WRED] == ROCE_WRED_DROP)
+		return refuse(why, i,
+			      "\"wred drop\" would make credits lossy; use \"wred ecn\" or add \"credit off\"");
+	return 0;
+}
+
+static int check_order(const u64 *value, int i, struct roce_reason *why)
+{
+	bool wred = value[ROCE_A_QUEUE_WRED] != ROCE_WRED_OFF;
+
+	if (wred && (check_below(value, i, ROCE_A_QUEUE_WRED_MAX, ROCE_A_QUEUE_XOFF, false,
+				 "raise xoff or add \"order any\"", why) ||
+		     check_below(value, i, ROCE_A_QUEUE_XON, ROCE_A_QUEUE_WRED_MIN, false,
+				 "lower xon or add \"order any\"", why)))
+		return -EINVAL;
+	if (!value[ROCE_A_QUEUE_SFC_THRESHOLD])
+		return 0;
+	if (wred && check_below(value, i, ROCE_A_QUEUE_WRED_MAX, ROCE_A_QUEUE_SFC_THRESHOLD, true,
+				"raise sfc-threshold or add \"order any\"", why))
+		return -EINVAL;
+	return check_below(value, i, ROCE_A_QUEUE_SFC_THRESHOLD, ROCE_A_QUEUE_XOFF, true,
+			   "raise xoff or add \"order any\"", why);
+}
+
 static int check_queue(const struct roce_config *cfg, int i, struct roce_reason *why)
 {
 	const u64 *value = cfg->queues[i].value;
@@ -229,16 +258,18 @@ static int check_queue(const struct roce_config *cfg, int i, struct roce_reason 
 	if (pfc && value[ROCE_A_QUEUE_WRED] == ROCE_WRED_DROP)
 		return refuse(why, i,
 			      "\"wred drop\" would make PFC lossy; use \"wred ecn\" or add \"pfc off\"");
+	if (value[ROCE_A_QUEUE_SFC_THRESHOLD] &&
+	    check_below(value, i, ROCE_A_QUEUE_SFC_TARGET, ROCE_A_QUEUE_SFC_THRESHOLD, false,
+			"set both", why))
+		return -EINVAL;
+	if (value[ROCE_A_QUEUE_CREDIT])
+		return check_credit(value, i, why);
 
 	/* A dynamic threshold has no fixed place in the order; "rocectl check" judges it. */
-	if (!wred || !pfc || value[ROCE_A_QUEUE_ALPHA] ||
+	if (!pfc || value[ROCE_A_QUEUE_ALPHA] ||
 	    cfg->port.value[ROCE_A_PORT_ORDER] == ROCE_ORDER_ANY)
 		return 0;
-
-	return check_below(value, i, ROCE_A_QUEUE_WRED_MAX, ROCE_A_QUEUE_XOFF, false,
-			   "raise xoff or add \"order any\"", why) ?:
-	       check_below(value, i, ROCE_A_QUEUE_XON, ROCE_A_QUEUE_WRED_MIN, false,
-			   "lower xon or add \"order any\"", why);
+	return check_order(value, i, why);
 }
 
 static int check_port(const struct roce_values *port, u64 link_bps, struct roce_reason *why)
@@ -298,6 +329,36 @@ void roce_config_queue(const struct roce_config *cfg, unsigned int queue, struct
 	out->value[ROCE_A_QUEUE_WEIGHT] = group->value[ROCE_A_QUEUE_WEIGHT];
 	out->explicit = (own->explicit & ~ROCE_GROUP_SETTINGS) |
 			(group->explicit & ROCE_GROUP_SETTINGS);
+}
+
+/* The PCP by which a switch that trusts it chooses the same queue as for @dscp. */
+u8 roce_config_pcp(const struct roce_config *cfg, u8 dscp)
+{
+	u8 prio = cfg->dscp_map[dscp], pcp;
+
+	for (pcp = 0; pcp < ROCE_PCPS && cfg->pcp_map[prio] != prio; pcp++)
+		if (cfg->pcp_map[pcp] == prio)
+			return pcp;
+	return prio;
+}
+
+/* A sender waits for room for a largest frame, and one more is always being accounted for. */
+int roce_config_check_mtu(const struct roce_config *given, u32 frame_bytes, struct roce_reason *why)
+{
+	u32 least = ROCE_CREDIT_MIN_FRAMES * frame_bytes;
+	unsigned int i;
+
+	for (i = 0; i < ROCE_QUEUES; i++) {
+		u64 credit = given->queues[i].value[ROCE_A_QUEUE_CREDIT];
+
+		if (credit && credit < least)
+			return refuse(why, i,
+				      "credit (%s) must hold %d largest frames (%s); raise it or lower the MTU",
+				      roce_quantity(ROCE_UNIT_SIZE, credit).text,
+				      ROCE_CREDIT_MIN_FRAMES,
+				      roce_quantity(ROCE_UNIT_SIZE, least).text);
+	}
+	return 0;
 }
 
 struct roce_demand roce_config_demand(const struct roce_config *cfg)

@@ -50,6 +50,9 @@ void roce_request_init(struct roce_request *req);
 int roce_config_update(struct roce_config *cfg, const struct roce_request *req, u64 link_bps,
 		       struct roce_reason *why);
 void roce_config_queue(const struct roce_config *cfg, unsigned int queue, struct roce_values *out);
+int roce_config_check_mtu(const struct roce_config *given, u32 frame_bytes,
+			  struct roce_reason *why);
+u8 roce_config_pcp(const struct roce_config *cfg, u8 dscp);
 struct roce_demand roce_config_demand(const struct roce_config *cfg);
 
 int roce_config_update_switch(struct roce_values *sw, const struct roce_values *given, u64 defaults,
@@ -57,6 +60,12 @@ int roce_config_update_switch(struct roce_values *sw, const struct roce_values *
 int roce_config_check_switch(const struct roce_values *sw, u64 reserved_bytes,
 			     struct roce_reason *why);
 void roce_config_derive_switch(struct roce_values *sw, const struct roce_demand *demand);
+
+/* @value has a queue's settings. */
+static inline bool roce_is_lossless(const u64 *value)
+{
+	return value[ROCE_A_QUEUE_PFC] || value[ROCE_A_QUEUE_CREDIT];
+}
 
 static inline bool roce_config_is_host(const struct roce_config *cfg)
 {

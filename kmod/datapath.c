@@ -11,14 +11,15 @@
  *        is not paused; mark; uncharge; shape to the line rate
  *
  * An ingress port whose charges reach xoff pauses its neighbour until they have
- * drained to xon. A host port stands alone: it charges nobody, and it paces
- * each queue pair by the congestion notifications that come back.
+ * drained to xon; or it gives credit for what they leave free. A host port stands
+ * alone: it charges nobody, and it paces each queue pair by the congestion
+ * notifications that come back.
  */
 
 #include <net/sock.h>
 
-#include "balance.h"
 #include "ecn.h"
+#include "grant.h"
 #include "host.h"
 #include "pause.h"
 #include "storm.h"
@@ -30,12 +31,18 @@ static noinline bool receive_control(struct roce_port *port, struct sk_buff *skb
 	if (skb_vlan_tag_present(skb))
 		return false;
 	if (skb->protocol == htons(ROCE_LINK_ETHERTYPE))
-		return roce_probe_receive(port, skb);
+		return roce_grant_receive(port, skb) || roce_probe_receive(port, skb);
 	if (skb->protocol != htons(ETH_P_PAUSE))
 		return false;
 
 	roce_pause_receive(port, skb);
 	return true;
+}
+
+static noinline void arrive_with_extras(struct roce_port *port, struct sk_buff *skb)
+{
+	roce_grant_arrived(port, skb, skb->tc_index & ROCE_CLASS_PRIO);
+	roce_balance(port, skb);
 }
 
 unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -52,8 +59,8 @@ unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_
 	if (likely(!port->stacked) || !roce_ingress_of(port, skb))
 		skb->tc_index = READ_ONCE(port->stamp) | roce_classify_in(&port->classifier, skb);
 
-	if (unlikely(READ_ONCE(port->balance)))
-		roce_balance(port, skb);
+	if (unlikely(READ_ONCE(port->extras)))
+		arrive_with_extras(port, skb);
 
 	/* No wire carries a socket's send buffer; through a bridge, veth would. */
 	if (skb->destructor && !skb_sk_is_prefetched(skb))
@@ -156,6 +163,8 @@ static noinline struct sk_buff *sleep_until(struct roce_port *port, u64 free_ns)
 	u64 deadline = min(free_ns, roce_pfc_deadline(&port->pfc, port->sched.backlogged));
 
 	deadline = min(deadline, roce_watchdog_deadline(&port->watchdog));
+	if (port->credit.on)
+		deadline = min(deadline, roce_credit_deadline(&port->credit));
 	if (port->host)
 		deadline = min(deadline, roce_host_deadline(port->host));
 	if (deadline != ROCE_NEVER)
@@ -164,9 +173,24 @@ static noinline struct sk_buff *sleep_until(struct roce_port *port, u64 free_ns)
 	return NULL;
 }
 
-static __always_inline struct sk_buff *send(struct roce_port *port, struct roce_host *host,
-					    unsigned int ready, u64 now)
+static noinline struct sk_buff *leave_with_extras(struct roce_port *port, struct sk_buff *skb,
+						  unsigned int prio, u64 now)
 {
+	/* The hash would cross a veth, and choose the next switch's path too. */
+	if (port->balancer.mode)
+		skb_clear_hash(skb);
+	if (port->sfc.proxy)
+		skb = roce_sfc_proxy(port, skb, now);
+	if (skb->protocol != htons(ETH_P_PAUSE))
+		roce_credit_spend(&port->credit, prio, roce_frame_bytes(skb));
+	return skb;
+}
+
+/* With @plain, which is a constant, this is a switch port that has no extras. */
+static __always_inline struct sk_buff *send(struct roce_port *port, bool plain, unsigned int ready,
+					    u64 now)
+{
+	struct roce_host *host = plain ? NULL : port->host;
 	unsigned int prio = roce_sched_pick(&port->sched, ready);
 	struct roce_queue *queue = roce_queue(port, prio);
 	struct sk_buff *skb = host ? roce_pacer_dequeue(host, prio, now) :
@@ -188,10 +212,10 @@ static __always_inline struct sk_buff *send(struct roce_port *port, struct roce_
 
 	roce_ecn_mark(port, queue, skb);
 	roce_buffer_release(port, queue, skb, prio);
-	return skb;
+	return plain || !port->extras ? skb : leave_with_extras(port, skb, prio, now);
 }
 
-static __always_inline struct sk_buff *dequeue_data(struct roce_port *port, struct roce_host *host,
+static __always_inline struct sk_buff *dequeue_data(struct roce_port *port, bool plain,
 						    unsigned int ready, u64 now)
 {
 	if (unlikely(!ready)) {
@@ -209,23 +233,23 @@ static __always_inline struct sk_buff *dequeue_data(struct roce_port *port, stru
 		roce_wake(&port->waker);
 		return NULL;
 	}
-	return send(port, host, ready, now);
+	return send(port, plain, ready, now);
 }
 
 /* A switch port without pauses gets a copy of the path with nothing else in it. */
 static noinline struct sk_buff *dequeue_plain(struct roce_port *port)
 {
-	return dequeue_data(port, NULL, port->sched.backlogged, ktime_get_ns());
+	return dequeue_data(port, true, port->sched.backlogged, ktime_get_ns());
 }
 
 static noinline struct sk_buff *dequeue_any(struct roce_port *port)
 {
-	bool timed = roce_pause_active(port) || port->watchdog.active;
+	bool timed = roce_pause_active(port) || port->watchdog.active || port->credit.on;
 	u8 stopped = 0;
 	u64 now;
 	int owed;
 
-	port->detour = timed || port->host || port->pfc.paused;
+	port->detour = timed || port->host || port->pfc.paused || port->extras;
 	if (!timed && !port->sched.backlogged &&
 	    (!port->host || roce_host_deadline(port->host) == ROCE_NEVER))
 		return NULL;
@@ -234,14 +258,17 @@ static noinline struct sk_buff *dequeue_any(struct roce_port *port)
 	owed = timed ? roce_pause_owed(port, now) : -1;
 	if (owed >= 0)
 		return roce_pause_dequeue(port, owed, now);
+	owed = port->credit.on ? roce_grant_owed(port, now) : -1;
+	if (owed >= 0)
+		return roce_grant_dequeue(port, owed, now);
 
-	if (port->pfc.paused | port->watchdog.active) {
+	if (port->pfc.paused | port->credit.starved | port->watchdog.active) {
 		roce_pfc_expire(&port->pfc, now);
 		stopped = roce_storm_watch(port, now);
 	}
 	if (port->host)
 		roce_host_run(port->host, now);
-	return dequeue_data(port, port->host, port->sched.backlogged & ~stopped, now);
+	return dequeue_data(port, false, port->sched.backlogged & ~stopped, now);
 }
 
 /* The core asks until it gets NULL, so half of all calls find nothing to do. */

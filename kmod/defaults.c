@@ -25,6 +25,11 @@
 #define WATCHDOG_PAUSES		4
 #define WATCHDOG_SENDERS	32
 
+/* A flow gets at most one SFC message while its port sends this much. */
+#define SFC_INTERVAL_BYTES	(16 * SZ_1K)
+
+#define LONGEST_PAUSE_BYTES	(ROCE_PFC_MAX_QUANTA * ROCE_PFC_QUANTUM_BYTES)
+
 #define WRED_THRESHOLDS \
 	(ROCE_QUEUE_BIT(WRED_MIN) | ROCE_QUEUE_BIT(WRED_MAX) | ROCE_QUEUE_BIT(WRED_PROB))
 #define PFC_THRESHOLDS \
@@ -46,6 +51,11 @@ static void derive_presets(const struct roce_config *cfg, struct roce_values *va
 	}
 }
 
+static u64 time_of(u64 bytes, u64 bps)
+{
+	return div64_u64(bytes * 8 * NSEC_PER_SEC, bps);
+}
+
 static void derive_port(struct roce_config *cfg, u64 link_bps)
 {
 	const struct roce_setting *set = roce_port_settings;
@@ -58,6 +68,8 @@ static void derive_port(struct roce_config *cfg, u64 link_bps)
 	roce_derive(port, ROCE_A_PORT_RATE, clamp(link_bps, ROCE_MIN_RATE, ROCE_MAX_RATE));
 	bps = port->value[ROCE_A_PORT_RATE];
 
+	roce_derive(port, ROCE_A_PORT_SFC_INTERVAL, time_of(SFC_INTERVAL_BYTES, bps));
+	roce_derive(port, ROCE_A_PORT_SFC_MAX_PAUSE, time_of(LONGEST_PAUSE_BYTES, bps));
 	if (bps < SLOW_LINK_BPS)
 		roce_derive(port, ROCE_A_PORT_FLOW_TIMEOUT,
 			    div64_u64(set[ROCE_A_PORT_FLOW_TIMEOUT].preset * SLOW_LINK_BPS, bps));
@@ -80,6 +92,19 @@ static void derive_from_profile(const struct roce_profile *profile, struct roce_
 	roce_derive(queue, ROCE_A_QUEUE_XOFF, profile->xoff_bytes);
 }
 
+/* It acts after ECN has had its chance, and before PFC. */
+static void derive_sfc(struct roce_values *queue)
+{
+	const u64 *value = queue->value;
+	u32 xoff = value[ROCE_A_QUEUE_XOFF], below = value[ROCE_A_QUEUE_WRED_MAX];
+
+	if (value[ROCE_A_QUEUE_WRED] == ROCE_WRED_OFF || below >= xoff)
+		below = xoff - xoff / 6;
+	if (value[ROCE_A_QUEUE_PFC])
+		roce_derive(queue, ROCE_A_QUEUE_SFC_THRESHOLD, (below + xoff) / 2);
+	roce_derive(queue, ROCE_A_QUEUE_SFC_TARGET, value[ROCE_A_QUEUE_SFC_THRESHOLD] / 2);
+}
+
 static void derive_queue(struct roce_config *cfg, unsigned int i)
 {
 	u64 stall_bytes = div_u64(cfg->port.value[ROCE_A_PORT_RATE] * STALL_MS, 8 * 1000);
@@ -93,11 +118,13 @@ static void derive_queue(struct roce_config *cfg, unsigned int i)
 		    clamp_t(u64, stall_bytes, MIN_AUTO_HEADROOM, MAX_AUTO_HEADROOM));
 
 	/* Giving a threshold is enough to turn its feature on. */
-	roce_derive(queue, ROCE_A_QUEUE_PFC, data || queue->explicit & PFC_THRESHOLDS);
+	roce_derive(queue, ROCE_A_QUEUE_PFC, !queue->value[ROCE_A_QUEUE_CREDIT] &&
+		    (data || queue->explicit & PFC_THRESHOLDS));
 	if (!host && (data || queue->explicit & WRED_THRESHOLDS))
 		roce_derive(queue, ROCE_A_QUEUE_WRED, ROCE_WRED_ECN);
+	derive_sfc(queue);
 
-	if (host && (data || queue->value[ROCE_A_QUEUE_PFC]))
+	if (host && (data || roce_is_lossless(queue->value)))
 		roce_derive(queue, ROCE_A_QUEUE_LIMIT, HOST_LOSSLESS_LIMIT);
 	if (queue->value[ROCE_A_QUEUE_ALPHA])
 		roce_derive(queue, ROCE_A_QUEUE_LIMIT, roce_queue_settings[ROCE_A_QUEUE_LIMIT].max);
@@ -105,7 +132,7 @@ static void derive_queue(struct roce_config *cfg, unsigned int i)
 
 static void derive_watchdog(struct roce_config *cfg)
 {
-	u64 bytes = WATCHDOG_PAUSES * ROCE_PFC_MAX_QUANTA * ROCE_PFC_QUANTUM_BYTES, time_ns;
+	u64 bytes = WATCHDOG_PAUSES * LONGEST_PAUSE_BYTES, time_ns;
 	unsigned int i;
 
 	for (i = 0; i < ROCE_QUEUES; i++) {
@@ -113,6 +140,7 @@ static void derive_watchdog(struct roce_config *cfg)
 
 		if (value[ROCE_A_QUEUE_PFC])
 			bytes = max(bytes, WATCHDOG_SENDERS * value[ROCE_A_QUEUE_XOFF]);
+		bytes = max(bytes, WATCHDOG_SENDERS * value[ROCE_A_QUEUE_CREDIT]);
 	}
 
 	/* In whole milliseconds, for the reader's sake. */
@@ -135,7 +163,10 @@ void roce_derive_defaults(struct roce_config *cfg, u64 link_bps)
 
 void roce_config_derive_switch(struct roce_values *sw, const struct roce_demand *demand)
 {
-	roce_derive(sw, ROCE_A_SWITCH_BALANCE_SEED, 0);
+	unsigned int attr;
+
+	for (attr = 0; attr <= ROCE_A_SWITCH_MAX; attr++)
+		roce_derive(sw, attr, roce_switch_settings[attr].preset);
 	roce_derive(sw, ROCE_A_SWITCH_BALANCE,
 		    sw->explicit & BIT_ULL(ROCE_A_SWITCH_BALANCE_SEED) ? ROCE_BALANCE_ECMP :
 									 ROCE_BALANCE_OFF);

@@ -212,8 +212,7 @@ void roce_flow_key(struct roce_flow_key *key, const struct roce_packet *pkt,
 		.remote = direction == ROCE_TX ? pkt->dst : pkt->src,
 		.qpn = pkt->qpn,
 		.direction = direction,
-		.service = pkt->op == ROCE_OP_UD ? ROCE_SERVICE_UD :
-			   pkt->op == ROCE_OP_UC ? ROCE_SERVICE_UC : ROCE_SERVICE_RC,
+		.service = roce_service_of(pkt->op),
 		.version = pkt->version,
 	};
 }

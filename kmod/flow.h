@@ -8,7 +8,7 @@
 #include <linux/xarray.h>
 
 #include "cc.h"
-#include "cnp.h"
+#include "datagram.h"
 #include "queue.h"
 #include "rate.h"
 
@@ -44,7 +44,8 @@ struct roce_flow_tx {
 	struct roce_cc_flow cc;
 	struct roce_rate rate;		/* cc.bps, prepared */
 	u64 start_ns;			/* of the last packet's share of time */
-	u32 last_bytes;			/* its size on the wire */
+	u64 resume_ns;			/* of a pause by source flow control, or 0 */
+	u32 last_bytes;			/* the last packet's size on the wire */
 	u8 prio;
 	u64 backlog_bytes;
 	u64 packets, bytes;
@@ -52,7 +53,7 @@ struct roce_flow_tx {
 
 /* What notify.c knows. */
 struct roce_flow_rx {
-	struct roce_cnp_link link;
+	struct roce_link link;
 	u64 quiet_ns;			/* no CNP before this */
 };
 
@@ -98,6 +99,12 @@ struct roce_flow *roce_flow_get(struct roce_host *host, const struct roce_packet
 				enum roce_direction direction);
 void roce_flow_key(struct roce_flow_key *key, const struct roce_packet *pkt,
 		   enum roce_direction direction);
+
+static inline enum roce_service roce_service_of(enum roce_op op)
+{
+	return op == ROCE_OP_UD ? ROCE_SERVICE_UD :
+	       op == ROCE_OP_UC ? ROCE_SERVICE_UC : ROCE_SERVICE_RC;
+}
 
 static inline bool roce_flow_is_timed(const struct roce_flow *flow)
 {

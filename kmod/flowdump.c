@@ -24,13 +24,15 @@ static int put_identity(struct sk_buff *skb, const struct roce_flow *flow)
 	       nla_put_u32(skb, ROCE_A_FLOW_QUEUE, flow->tx.prio);
 }
 
-static int put_state(struct sk_buff *skb, const struct roce_cc *cc, const struct roce_flow *flow,
-		     u64 now)
+static int put_state(struct sk_buff *skb, const struct roce_host *host,
+		     const struct roce_flow *flow, u64 now)
 {
+	u64 line_bps = host->port->shaper.rate.bps;
 	const struct roce_flow *peer = flow->pairing.peer;
-	struct roce_cc_report report;
+	struct roce_cc_report report = { line_bps, line_bps };
 
-	cc->ops->report(cc, &flow->tx.cc, now, &report);
+	if (host->cc.ops)
+		host->cc.ops->report(&host->cc, &flow->tx.cc, now, &report);
 	return put_u64(skb, ROCE_A_FLOW_RATE, report.bps) ||
 	       put_u64(skb, ROCE_A_FLOW_TARGET, report.target_bps) ||
 	       nla_put_u32(skb, ROCE_A_FLOW_ALPHA, report.alpha) ||
@@ -53,7 +55,7 @@ static void put_flows(struct sk_buff *skb, struct netlink_callback *cb, struct r
 					   &roce_genl_family, NLM_F_MULTI, ROCE_CMD_FLOW_GET);
 
 		if (!header || nla_put_u32(skb, ROCE_A_FLOW_IFINDEX, cb->args[0]) ||
-		    put_identity(skb, flow) || put_state(skb, &host->cc, flow, now)) {
+		    put_identity(skb, flow) || put_state(skb, host, flow, now)) {
 			genlmsg_cancel(skb, header);
 			return;
 		}

@@ -63,15 +63,15 @@ static int change_switch(struct roce_switch *sw, struct nlattr **tb, struct roce
 	if (err || check)
 		return err;
 
-	roce_switch_set(sw, &settings);
-	if (tb[ROCE_A_SWITCH_CLEAR_STATS])
+	err = roce_switch_set(sw, &settings);
+	if (!err && tb[ROCE_A_SWITCH_CLEAR_STATS])
 		roce_stats_clear_switch(sw);
-	return 0;
+	return err;
 }
 
 static int switch_set(struct sk_buff *skb, struct genl_info *info)
 {
-	struct roce_reason why;
+	struct roce_reason why = {};
 	int err;
 
 	err = roce_check_permission(info->extack);
@@ -80,7 +80,7 @@ static int switch_set(struct sk_buff *skb, struct genl_info *info)
 
 	rtnl_lock();
 	err = change_switch(roce_switch_of(genl_info_net(info)), info->attrs, &why);
-	if (err)
+	if (*why.text)
 		roce_explain(info->extack, &why);
 	rtnl_unlock();
 	return err;

@@ -2,13 +2,15 @@
 /*
  * A host port does for Soft-RoCE what an RDMA NIC does for itself. It stamps
  * what leaves with a DSCP and ECT; it answers marked packets with CNPs
- * (notify.c); and it paces each queue pair by the CNPs that arrive (pacer.c).
+ * (notify.c); and it paces each queue pair by the CNPs and the messages of
+ * source flow control that arrive (pacer.c).
  */
 
 #include "buffer.h"
 #include "config.h"
 #include "dcqcn.h"
 #include "ecn.h"
+#include "grant.h"
 #include "host.h"
 #include "storm.h"
 #include "trace.h"
@@ -58,11 +60,14 @@ void roce_host_set(struct roce_host *host, const struct roce_config *cfg)
 {
 	const u64 *value = cfg->port.value;
 	const struct roce_cc_ops *ops = algorithms[value[ROCE_A_PORT_CC]];
+	bool paces = ops || value[ROCE_A_PORT_SFC_OBEY];
 
-	if (ops != host->cc.ops) {
+	if (ops != host->cc.ops || paces != host->paces) {
 		roce_host_flush(host);
 		roce_pacer_start(host);
 	}
+	host->paces = paces;
+	host->obeys_sfc = value[ROCE_A_PORT_SFC_OBEY];
 	host->cc.ops = ops;
 	if (ops)
 		ops->configure(&host->cc, value);
@@ -108,8 +113,15 @@ static void receive_cnp(struct roce_host *host, const struct roce_packet *pkt)
 {
 	host->port->count[ROCE_A_PSTAT_CNP_RECEIVED]++;
 	trace_roce_cnp(roce_dev(host->port), false, &pkt->src, pkt->version, pkt->qpn);
-	if (!roce_pacer_notified(host, pkt))
+	if (!host->cc.ops || !roce_pacer_notified(host, pkt))
 		host->port->count[ROCE_A_PSTAT_CNP_IGNORED]++;
+}
+
+static void receive_sfc(struct roce_host *host, const struct roce_packet *pkt)
+{
+	host->port->count[ROCE_A_PSTAT_SFC_RECEIVED]++;
+	if (!host->obeys_sfc || !roce_pacer_hold(host, pkt))
+		host->port->count[ROCE_A_PSTAT_SFC_IGNORED]++;
 }
 
 /* Return false if the watchdog drops the packet. */
@@ -129,6 +141,8 @@ static bool receive(struct roce_host *host, const struct sk_buff *skb,
 	}
 	if (pkt->op == ROCE_OP_CNP)
 		receive_cnp(host, pkt);
+	else if (pkt->op == ROCE_OP_SFC)
+		receive_sfc(host, pkt);
 	else
 		receive_data(host, skb, pkt);
 	return true;
@@ -140,6 +154,9 @@ unsigned int roce_host_receive(struct roce_port *port, struct sk_buff *skb)
 	bool passes = true;
 
 	roce_inspect_in(skb, &pkt);
+	if (unlikely(READ_ONCE(port->extras)))
+		roce_grant_arrived(port, skb,
+				   roce_classify(&port->classifier, &pkt) & ROCE_CLASS_PRIO);
 	if (pkt.op != ROCE_OP_NONE && roce_is_live(roce_qdisc(port))) {
 		spin_lock(qdisc_lock(roce_qdisc(port)));
 		/* The role may have changed since the hook looked. */
@@ -148,7 +165,7 @@ unsigned int roce_host_receive(struct roce_port *port, struct sk_buff *skb)
 		spin_unlock(qdisc_lock(roce_qdisc(port)));
 	}
 	/* Soft-RoCE has no use for a CNP, and some versions misread its opcode. */
-	if (passes && pkt.op != ROCE_OP_CNP)
+	if (passes && !roce_is_notification(&pkt))
 		return NF_ACCEPT;
 
 	consume_skb(skb);
@@ -176,7 +193,7 @@ bool roce_host_enqueue(struct roce_host *host, struct sk_buff *skb, const struct
 {
 	struct roce_flow *flow = NULL;
 
-	if (host->cc.ops && pkt->op >= ROCE_OP_REQUEST)
+	if (host->paces && pkt->op >= ROCE_OP_REQUEST)
 		flow = roce_flow_get(host, pkt, ROCE_TX);
 	if (flow && roce_pacer_enqueue(host, flow, skb, pkt->op, prio))
 		return true;

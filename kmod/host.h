@@ -13,6 +13,8 @@ struct roce_host {
 	struct roce_cc cc;
 	u8 stamp_dscp;
 	bool stamp_ect;
+	bool obeys_sfc;
+	bool paces;				/* for congestion control, or for that */
 	struct timerqueue_head timers;		/* flows that wait to send, or to notify */
 	struct roce_flow_table table;
 
@@ -61,6 +63,7 @@ bool roce_pacer_enqueue(struct roce_host *host, struct roce_flow *flow, struct s
 struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u64 now);
 void roce_pacer_schedule(struct roce_host *host, struct roce_flow *flow, u64 now);
 bool roce_pacer_notified(struct roce_host *host, const struct roce_packet *cnp);
+bool roce_pacer_hold(struct roce_host *host, const struct roce_packet *message);
 void roce_pacer_unpace(struct roce_host *host, u8 queues);
 void roce_pacer_start(struct roce_host *host);
 

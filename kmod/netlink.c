@@ -27,6 +27,9 @@ static const struct nla_policy queue_policy[ROCE_A_QUEUE_MAX + 1] = {
 	[ROCE_A_QUEUE_RESERVED]		= { .type = NLA_U32 },
 	[ROCE_A_QUEUE_ALPHA]		= { .type = NLA_U64 },
 	[ROCE_A_QUEUE_XON_OFFSET]	= { .type = NLA_U32 },
+	[ROCE_A_QUEUE_SFC_THRESHOLD]	= { .type = NLA_U32 },
+	[ROCE_A_QUEUE_SFC_TARGET]	= { .type = NLA_U32 },
+	[ROCE_A_QUEUE_CREDIT]		= { .type = NLA_U32 },
 };
 
 static const struct nla_policy port_policy[ROCE_A_PORT_MAX + 1] = {
@@ -68,6 +71,10 @@ static const struct nla_policy port_policy[ROCE_A_PORT_MAX + 1] = {
 	[ROCE_A_PORT_WATCHDOG_RESTORE]	= { .type = NLA_U64 },
 	[ROCE_A_PORT_WRED_SEED]		= { .type = NLA_U32 },
 	[ROCE_A_PORT_DCQCN_SAMPLED]	= { .type = NLA_U32 },
+	[ROCE_A_PORT_SFC_INTERVAL]	= { .type = NLA_U64 },
+	[ROCE_A_PORT_SFC_MAX_PAUSE]	= { .type = NLA_U64 },
+	[ROCE_A_PORT_SFC_PROXY]		= { .type = NLA_U32 },
+	[ROCE_A_PORT_SFC_OBEY]		= { .type = NLA_U32 },
 };
 
 const struct nla_policy roce_switch_policy[ROCE_A_SWITCH_MAX + 1] = {
@@ -78,6 +85,10 @@ const struct nla_policy roce_switch_policy[ROCE_A_SWITCH_MAX + 1] = {
 	[ROCE_A_SWITCH_BUFFER]		= { .type = NLA_U32 },
 	[ROCE_A_SWITCH_BALANCE]		= { .type = NLA_U32 },
 	[ROCE_A_SWITCH_BALANCE_SEED]	= { .type = NLA_U32 },
+	[ROCE_A_SWITCH_FLOWLET_GAP]	= { .type = NLA_U64 },
+	[ROCE_A_SWITCH_SPRAY]		= { .type = NLA_U32 },
+	[ROCE_A_SWITCH_SFC]		= { .type = NLA_U32 },
+	[ROCE_A_SWITCH_SFC_DSCP]	= { .type = NLA_U32 },
 };
 
 /* Ports, queues and switches are handled alike. */

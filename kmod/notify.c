@@ -5,9 +5,10 @@
  * is over, however many packets were marked in it.
  */
 
-#include <linux/etherdevice.h>
+#include <linux/if_ether.h>
 
 #include "buffer.h"
+#include "cnp.h"
 #include "config.h"
 #include "frame.h"
 #include "host.h"
@@ -16,27 +17,19 @@
 void roce_notify_set(struct roce_host *host, const struct roce_config *cfg)
 {
 	u8 dscp = cfg->port.value[ROCE_A_PORT_CNP_DSCP];
-	u8 prio = cfg->dscp_map[dscp];
-	unsigned int pcp;
 
 	host->notify.interval_ns = cfg->port.value[ROCE_A_PORT_CNP_INTERVAL];
 	host->notify.dscp = dscp;
-	host->notify.prio = prio;
-
-	/* A switch that trusts PCP should choose the same queue. */
-	host->notify.pcp = prio;
-	for (pcp = 0; pcp < ROCE_PCPS && cfg->pcp_map[prio] != prio; pcp++)
-		if (cfg->pcp_map[pcp] == prio)
-			host->notify.pcp = pcp;
+	host->notify.prio = cfg->dscp_map[dscp];
+	host->notify.pcp = roce_config_pcp(cfg, dscp);
 }
 
 static struct sk_buff *build(const struct roce_host *host, const struct roce_flow *flow, u32 qpn)
 {
-	const struct roce_cnp cnp = {
+	const struct roce_datagram cnp = {
 		.link = &flow->rx.link,
 		.src = &flow->key.local,
 		.dst = &flow->key.remote,
-		.qpn = qpn,
 		.sport = flow->pairing.sport,
 		.dscp = host->notify.dscp,
 		.pcp = host->notify.pcp,
@@ -46,7 +39,7 @@ static struct sk_buff *build(const struct roce_host *host, const struct roce_flo
 
 	skb = roce_frame_alloc(roce_dev(host->port), roce_cnp_len(&cnp), GFP_ATOMIC);
 	if (skb) {
-		roce_cnp_build(&cnp, skb->data);
+		roce_cnp_build(&cnp, qpn, skb->data);
 		skb->protocol = skb_eth_hdr(skb)->h_proto;
 	}
 	return skb;
@@ -83,7 +76,6 @@ void roce_notify_send(struct roce_host *host, struct roce_flow *flow, u64 now)
 void roce_notify_marked(struct roce_host *host, struct roce_flow *flow, const struct sk_buff *skb,
 			const struct roce_packet *pkt)
 {
-	struct roce_cnp_link *link = &flow->rx.link;
 	u64 now;
 
 	if (!roce_flow_source(flow)) {
@@ -93,11 +85,7 @@ void roce_notify_marked(struct roce_host *host, struct roce_flow *flow, const st
 	if (roce_flow_is_timed(flow))
 		return;
 
-	memcpy(link->dst, eth_hdr(skb)->h_source, ETH_ALEN);
-	memcpy(link->src, eth_hdr(skb)->h_dest, ETH_ALEN);
-	memcpy(link->tags, pkt->tags, sizeof(link->tags));
-	link->tag_count = pkt->tag_count;
-
+	roce_link_reverse(&flow->rx.link, skb_mac_header(skb), pkt);
 	now = ktime_get_ns();
 	if (now >= flow->rx.quiet_ns)
 		roce_notify_send(host, flow, now);

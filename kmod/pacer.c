@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The reaction point: a queue for each queue pair, paced at the rate that
- * congestion control gives it.
+ * congestion control gives it, and stopped when source flow control asks.
  *
  * A flow with packets is in one of two places. If its next packet is due, it is
  * on its priority's ready list, which is served round robin. If not, it is among
@@ -44,6 +44,13 @@ void roce_pacer_schedule(struct roce_host *host, struct roce_flow *flow, u64 now
 	struct roce_flow_tx *tx = &flow->tx;
 	u64 bps = tx->cc.bps;
 
+	if (unlikely(tx->resume_ns)) {
+		if (tx->resume_ns > now) {
+			roce_host_set_timer(host, flow, tx->resume_ns);
+			return;
+		}
+		tx->resume_ns = 0;
+	}
 	if (bps) {
 		u64 change_ns = host->cc.ops->advance(&host->cc, &tx->cc, now);
 		u64 gap = gap_ns(tx), due_ns = tx->start_ns + gap;
@@ -78,7 +85,7 @@ bool roce_pacer_enqueue(struct roce_host *host, struct roce_flow *flow, struct s
 	tx->backlog_bytes += roce_charge_bytes(roce_skb_cb(skb)->charge);
 
 	/* The dequeue that follows reads the clock, and sorts a slowed flow out. */
-	if (idle && tx->cc.bps)
+	if (idle && (tx->cc.bps || tx->resume_ns))
 		roce_host_set_timer(host, flow, 0);
 	else if (idle)
 		roce_pacer_schedule(host, flow, 0);
@@ -128,6 +135,12 @@ static bool is_fifo_next(struct roce_host *host, const struct roce_fifo *fifo, u
 	return host->pacer.fifo_turn & BIT(prio);
 }
 
+static void note_if_empty(struct roce_host *host, unsigned int prio)
+{
+	if (!host->port->queues[prio].fifo.head && list_empty(&host->pacer.ready[prio]))
+		host->port->sched.backlogged &= ~BIT(prio);
+}
+
 struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u64 now)
 {
 	struct roce_fifo *fifo = &host->port->queues[prio].fifo;
@@ -142,8 +155,7 @@ struct sk_buff *roce_pacer_dequeue(struct roce_host *host, unsigned int prio, u6
 
 	if (skb == host->pacer.last_roce[prio])
 		host->pacer.last_roce[prio] = NULL;
-	if (!fifo->head && list_empty(ready))
-		host->port->sched.backlogged &= ~BIT(prio);
+	note_if_empty(host, prio);
 	return skb;
 }
 
@@ -176,6 +188,31 @@ bool roce_pacer_notified(struct roce_host *host, const struct roce_packet *cnp)
 	bps = flow->tx.cc.bps;
 	host->cc.ops->notified(&host->cc, &flow->tx.cc, ktime_get_ns());
 	trace_rate(host, flow, bps);
+	return true;
+}
+
+/* Stop one flow, as source flow control asks. Return false if it is none that we know. */
+bool roce_pacer_hold(struct roce_host *host, const struct roce_packet *message)
+{
+	u64 pause_ns = min(message->sfc.pause_ns, host->port->sfc.max_pause_ns);
+	struct roce_flow_key key;
+	struct roce_flow *flow;
+
+	roce_flow_key(&key, message, ROCE_RX);
+	key.direction = ROCE_TX;
+	key.service = roce_service_of(message->sfc.op);
+	flow = roce_flow_find(&host->table, &key);
+	if (!flow || message->sfc.op < ROCE_OP_REQUEST)
+		return false;
+
+	/* One that waits for a timer will see this when that comes. */
+	flow->tx.resume_ns = max(flow->tx.resume_ns, ktime_get_ns() + pause_ns);
+	if (flow->tx.fifo.head && !roce_flow_is_timed(flow)) {
+		list_del(&flow->tx.ready);
+		note_if_empty(host, flow->tx.prio);
+		roce_host_set_timer(host, flow, flow->tx.resume_ns);
+		roce_wake(&host->port->waker);
+	}
 	return true;
 }
 

@@ -3,7 +3,8 @@
  * The packet parser. It runs before IP has validated anything, so it trusts no
  * length. RoCE is UDP port 4791 with room for a BTH, both in the bytes at hand
  * and by the IP and UDP lengths, because Ethernet's padding is no BTH. No
- * fragment is RoCE, so all the pieces of a datagram share a queue.
+ * fragment is RoCE, so all the pieces of a datagram share a queue. The messages
+ * of source flow control count as RoCE, so that they get the queue of their DSCP.
  */
 
 #include "packet.h"
@@ -42,6 +43,7 @@ static enum roce_op reliable_op(u8 operation)
 /* @len is at least ROCE_BTH_LEN. */
 static enum roce_op parse_bth(struct roce_packet *pkt, const u8 *bth, u32 len)
 {
+	pkt->opcode = bth[0];
 	pkt->qpn = get_unaligned_be24(bth + 5);
 	pkt->psn = get_unaligned_be24(bth + 9);
 
@@ -61,9 +63,24 @@ static enum roce_op parse_bth(struct roce_packet *pkt, const u8 *bth, u32 len)
 	}
 }
 
+#define SFC_AT(member)	offsetof(struct roce_sfc_message, member)
+
+static void parse_sfc(struct roce_packet *pkt, const u8 *message)
+{
+	if (get_unaligned_be32(message) != ROCE_LINK_MAGIC ||
+	    message[SFC_AT(header.type)] != ROCE_LINK_SFC)
+		return;
+
+	pkt->op = ROCE_OP_SFC;
+	pkt->sfc.pause_ns = get_unaligned_be64(message + SFC_AT(pause_ns));
+	pkt->sfc.prio = message[SFC_AT(priority)] % ROCE_QUEUES;
+	pkt->sfc.op = parse_bth(pkt, message + SFC_AT(transport), ROCE_BTH_LEN + ROCE_DETH_LEN);
+}
+
 /* UDP starts at @off. The datagram ends at @end, and the bytes at hand at @len. */
 static bool parse_udp(struct roce_packet *pkt, const u8 *ip, u32 off, u32 end, u32 len)
 {
+	const u32 sfc_len = ROCE_UDP_LEN + sizeof(struct roce_sfc_message);
 	const u32 least = ROCE_UDP_LEN + ROCE_BTH_LEN;
 	const u8 *udp = ip + off;
 	u32 room;
@@ -74,10 +91,16 @@ static bool parse_udp(struct roce_packet *pkt, const u8 *ip, u32 off, u32 end, u
 		return false;
 
 	room = min_t(u32, end - off, get_unaligned_be16(udp + 4));
-	if (get_unaligned_be16(udp + 2) != ROCE_UDP_PORT || room < least)
-		return true;
-
 	pkt->sport = get_unaligned_be16(udp);
+	if (unlikely(get_unaligned_be16(udp + 2) != ROCE_UDP_PORT || room < least)) {
+		if (get_unaligned_be16(udp + 2) != ROCE_SFC_PORT || room < sfc_len)
+			return true;
+		if (off + sfc_len <= len)
+			parse_sfc(pkt, udp + ROCE_UDP_LEN);
+		return off + sfc_len <= len;
+	}
+
+	pkt->bth_offset = off + ROCE_UDP_LEN;
 	pkt->op = parse_bth(pkt, udp + ROCE_UDP_LEN, min(room, len - off) - ROCE_UDP_LEN);
 	return len - off >= min(room, least + ROCE_DETH_LEN);
 }

@@ -21,6 +21,7 @@
 #define ROCE_ECN_ECT0		2
 #define ROCE_ECN_CE		3
 
+#define ROCE_OPCODE_WRITE_ONLY	0x0a	/* of RC; the next one has immediate data */
 #define ROCE_OPCODE_CNP		0x81
 
 /* What an opcode means for congestion control. From ROCE_OP_REQUEST on, it has a flow. */
@@ -28,6 +29,7 @@ enum roce_op {
 	ROCE_OP_NONE,		/* not RoCE */
 	ROCE_OP_OTHER,		/* RoCE that belongs to no flow, such as management */
 	ROCE_OP_CNP,
+	ROCE_OP_SFC,		/* a message of source flow control */
 	ROCE_OP_REQUEST,	/* RC: SEND, WRITE or atomic */
 	ROCE_OP_READ,		/* RC: a READ request */
 	ROCE_OP_ACK,		/* RC: ACK or NAK */
@@ -55,9 +57,23 @@ struct roce_packet {
 	u32 qpn;			/* the destination's; for UD, the source's */
 	u32 psn;
 	u16 sport;
+	u16 bth_offset;			/* from the IP header */
+	u8 opcode;
+
+	/* Of ROCE_OP_SFC. The queue pair and the PSN are then the quoted packet's. */
+	struct {
+		u8 prio;
+		enum roce_op op;
+		u64 pause_ns;
+	} sfc;
 };
 
 bool roce_parse(struct roce_packet *pkt, u32 tag, u16 ethertype, const u8 *data, u32 len);
+
+static inline bool roce_is_notification(const struct roce_packet *pkt)
+{
+	return pkt->op == ROCE_OP_CNP || pkt->op == ROCE_OP_SFC;
+}
 
 /* Whether this is RoCE in its commonest form. When it says no, roce_parse() decides. */
 static inline bool roce_is_plain_ipv4(const u8 *ip, u32 len)

@@ -152,20 +152,42 @@ void roce_pfc_blank(const u8 *src, u8 *frame)
 	put_unaligned_be16(PFC_OPCODE, frame + ETH_HLEN);
 }
 
-/* Write a pause or a resume, and take it as sent. */
-void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 *src, u8 *frame,
-		   u64 now)
+static void write_frame(struct roce_pfc *pfc, unsigned int prio, u16 quanta, const u8 *src,
+			u8 *frame)
 {
-	u16 quanta = xoff ? ROCE_PFC_MAX_QUANTA : 0;
 	u8 *data = frame + ETH_HLEN;
 
 	roce_pfc_blank(src, frame);
 	put_unaligned_be16(BIT(prio), data + 2);
 	put_unaligned_be16(quanta, data + 4 + 2 * prio);
-
-	pfc->refreshed |= BIT(prio);
 	count_frame(&pfc->tx[prio], quanta);
+}
+
+/* Write a pause or a resume, and take it as sent. */
+void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 *src, u8 *frame,
+		   u64 now)
+{
+	u16 quanta = xoff ? ROCE_PFC_MAX_QUANTA : 0;
+
+	write_frame(pfc, prio, quanta, src, frame);
+	pfc->refreshed |= BIT(prio);
 	take_frame(pfc, pfc->tx, &pfc->told, prio, quanta, now);
+}
+
+/* The same for a pause that is left to run out. It never shortens one that is in force. */
+void roce_pfc_send_once(struct roce_pfc *pfc, unsigned int prio, u64 pause_ns, const u8 *src,
+			u8 *frame, u64 now)
+{
+	u64 longest_ns = quanta_ns(pfc, ROCE_PFC_MAX_QUANTA), until_ns = pfc->tx[prio].until_ns;
+	u16 quanta;
+
+	pause_ns = max(pause_ns, until_ns - min(until_ns, now));
+	quanta = div64_u64(min(pause_ns, longest_ns) * ROCE_PFC_MAX_QUANTA, longest_ns) ?: 1;
+	if (pfc->told & BIT(prio))
+		quanta = ROCE_PFC_MAX_QUANTA;
+
+	write_frame(pfc, prio, quanta, src, frame);
+	pause_for(&pfc->tx[prio], quanta_ns(pfc, quanta), now);
 }
 
 /* The next refresh, or the end of a pause on one of the queues in @waiting. */

@@ -49,6 +49,8 @@ void roce_pfc_expire(struct roce_pfc *pfc, u64 now);
 int roce_pfc_owed(struct roce_pfc *pfc, u8 wanted, u64 now);
 void roce_pfc_send(struct roce_pfc *pfc, unsigned int prio, bool xoff, const u8 *src, u8 *frame,
 		   u64 now);
+void roce_pfc_send_once(struct roce_pfc *pfc, unsigned int prio, u64 pause_ns, const u8 *src,
+			u8 *frame, u64 now);
 u64 roce_pfc_deadline(const struct roce_pfc *pfc, u8 waiting);
 
 #endif /* ROCE_PFC_H */

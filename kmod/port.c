@@ -5,6 +5,7 @@
 
 #include "change.h"
 #include "dcb.h"
+#include "grant.h"
 #include "host.h"
 #include "pause.h"
 #include "stats.h"
@@ -44,6 +45,25 @@ static int check_place(const struct Qdisc *sch, struct netlink_ext_ack *extack)
 	return roce_check_device(qdisc_dev(sch), extack);
 }
 
+/* A NIC, virtio's too, filters out the groups that nobody has joined. */
+static int join_groups(struct net_device *dev)
+{
+	int err = dev_mc_add(dev, roce_pfc_address);
+
+	if (err)
+		return err;
+	err = dev_mc_add(dev, roce_grant_address);
+	if (err)
+		dev_mc_del(dev, roce_pfc_address);
+	return err;
+}
+
+static void leave_groups(struct net_device *dev)
+{
+	dev_mc_del(dev, roce_grant_address);
+	dev_mc_del(dev, roce_pfc_address);
+}
+
 /* The core calls roce_destroy() also when this fails. */
 static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_ack *extack)
 {
@@ -67,12 +87,7 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 		return -ENOMEM;
 
 	err = roce_switch_join(port) ?: roce_ingress_create(port) ?:
-	      roce_configure(port, opt, true, extack) ?: roce_dcb_lend(port);
-	if (err)
-		return err;
-
-	/* A NIC, virtio's too, filters out the groups that nobody has joined. */
-	err = dev_mc_add(dev, roce_pfc_address);
+	      roce_configure(port, opt, true, extack) ?: roce_dcb_lend(port) ?: join_groups(dev);
 	if (err)
 		return err;
 
@@ -86,7 +101,7 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 	};
 	err = nf_register_net_hook(dev_net(dev), &port->hook);
 	if (err)
-		dev_mc_del(dev, roce_pfc_address);
+		leave_groups(dev);
 	port->hooked = !err;
 	return err;
 }
@@ -111,6 +126,7 @@ static void roce_reset(struct Qdisc *sch)
 	if (port->watchdog.active)
 		roce_storm_act(port, roce_watchdog_forget(&port->watchdog, U8_MAX), now);
 	roce_pfc_link_down(&port->pfc, now);
+	roce_credit_link_down(&port->credit, now);
 	roce_shaper_idle(&port->shaper);
 	rcu_read_unlock_bh();
 }
@@ -123,7 +139,7 @@ static void roce_destroy(struct Qdisc *sch)
 	if (port->ingress) {
 		if (port->hooked) {
 			nf_unregister_net_hook(dev_net(qdisc_dev(sch)), &port->hook);
-			dev_mc_del(qdisc_dev(sch), roce_pfc_address);
+			leave_groups(qdisc_dev(sch));
 		}
 		roce_ingress_detach(port->ingress);
 		roce_backlog_stop(&port->backlog);

@@ -7,12 +7,15 @@
 #include <net/pkt_sched.h>
 
 #include "backlog.h"
+#include "balance.h"
 #include "classify.h"
 #include "config.h"
+#include "credit.h"
 #include "pfc.h"
 #include "probe.h"
 #include "queue.h"
 #include "sched.h"
+#include "sfc.h"
 #include "shaper.h"
 #include "waker.h"
 #include "watchdog.h"
@@ -27,9 +30,11 @@
  *		once: a port wakes another only by scheduling it.
  * ledger lock	The start and end of one ingress port's pauses, and its headroom.
  *		Any egress port may take it.
+ * flowlet lock	One entry of a switch's table of flowlets. It is held alone.
  * event lock	A switch's ring of events. The ledger lock is never held with it.
  *
- * RCU covers the ingress hook, a slot's lookup and the waking of another port.
+ * RCU covers the ingress hook, a slot's lookup, the table of flowlets, and the
+ * waking of another port or a look at its load.
  */
 
 struct roce_dcb;
@@ -46,8 +51,7 @@ struct roce_port {
 	bool stacked;			/* packets reach it through another device */
 	bool pooled;			/* it is in a shared buffer */
 	bool detour;			/* dequeue may have more to do than send */
-	u8 balance;			/* enum roce_balance; like its seed, the switch's */
-	u32 balance_seed;
+	bool extras;			/* it balances, has credits or is an SFC proxy */
 	struct roce_classifier classifier;
 
 	/* Written for each packet. */
@@ -57,6 +61,9 @@ struct roce_port {
 	struct roce_pfc pfc;
 	struct roce_queue queues[ROCE_QUEUES];
 
+	struct roce_balancer balancer;
+	struct roce_credit credit;
+	struct roce_sfc sfc;
 	struct roce_watchdog watchdog;
 	struct roce_responder probe;
 	struct roce_waker waker;

@@ -73,11 +73,13 @@ struct roce_queue {
 	u64 peak_bytes;
 	u32 packets;
 	bool lossless;
-	bool plain;			/* lossless, and in no storm that drops */
+	bool plain;			/* lossless, with no SFC and in no storm that drops */
 	struct roce_tally sent[2];	/* indexed by "is RoCE" */
 	struct roce_wred wred;
 	u32 limit_bytes;
 	u32 limit_memory;
+	u32 sfc_bytes;			/* the threshold; 0 if it is off */
+	u32 sfc_target_bytes;
 	u32 pooled_bytes;
 	struct roce_share share;
 

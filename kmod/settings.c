@@ -52,6 +52,10 @@ const struct roce_setting roce_port_settings[ROCE_A_PORT_MAX + 1] = {
 	[ROCE_A_PORT_WATCHDOG_RESTORE] = { "watchdog-restore", ROCE_ON_BOTH, TIME(MILLISECOND) },
 	[ROCE_A_PORT_WRED_SEED] = { "wred-seed", ROCE_ON_SWITCH, NUMBER(0, U32_MAX) },
 	[ROCE_A_PORT_DCQCN_SAMPLED] = { "dcqcn-sampled", ROCE_ON_HOST, BOOLEAN },
+	[ROCE_A_PORT_SFC_INTERVAL] = { "sfc-interval", ROCE_ON_SWITCH, TIME(0) },
+	[ROCE_A_PORT_SFC_MAX_PAUSE] = { "sfc-max-pause", ROCE_ON_BOTH, TIME(1) },
+	[ROCE_A_PORT_SFC_PROXY] = { "sfc-proxy", ROCE_ON_SWITCH, BOOLEAN },
+	[ROCE_A_PORT_SFC_OBEY] = { "sfc-obey", ROCE_ON_HOST, BOOLEAN, true },
 };
 
 const struct roce_setting roce_queue_settings[ROCE_A_QUEUE_MAX + 1] = {
@@ -70,12 +74,19 @@ const struct roce_setting roce_queue_settings[ROCE_A_QUEUE_MAX + 1] = {
 	[ROCE_A_QUEUE_RESERVED] = { "reserved", ROCE_ON_SWITCH, SIZE(0, SZ_512M) },
 	[ROCE_A_QUEUE_ALPHA] = { "alpha", ROCE_ON_SWITCH, SHARES(128) },
 	[ROCE_A_QUEUE_XON_OFFSET] = { "xon-offset", ROCE_ON_SWITCH, SIZE(1, SZ_512M), KB(20) },
+	[ROCE_A_QUEUE_SFC_THRESHOLD] = { "sfc-threshold", ROCE_ON_SWITCH, SIZE(0, SZ_1G) },
+	[ROCE_A_QUEUE_SFC_TARGET] = { "sfc-target", ROCE_ON_SWITCH, SIZE(0, SZ_1G) },
+	[ROCE_A_QUEUE_CREDIT] = { "credit", ROCE_ON_BOTH, SIZE(0, SZ_512M) },
 };
 
 const struct roce_setting roce_switch_settings[ROCE_A_SWITCH_MAX + 1] = {
 	[ROCE_A_SWITCH_BUFFER] = { "buffer", ROCE_ON_SWITCH, SIZE(SZ_1K, SZ_1G), 16 * SZ_1M },
-	[ROCE_A_SWITCH_BALANCE] = { "balance", ROCE_ON_SWITCH, NUMBER(0, ROCE_BALANCE_ECMP) },
+	[ROCE_A_SWITCH_BALANCE] = { "balance", ROCE_ON_SWITCH, NUMBER(0, ROCE_BALANCE_SPRAY) },
 	[ROCE_A_SWITCH_BALANCE_SEED] = { "balance-seed", ROCE_ON_SWITCH, NUMBER(0, U32_MAX) },
+	[ROCE_A_SWITCH_FLOWLET_GAP] = { "flowlet-gap", ROCE_ON_SWITCH, TIME(100) },
+	[ROCE_A_SWITCH_SPRAY] = { "spray", ROCE_ON_SWITCH, NUMBER(0, ROCE_SPRAY_ALL) },
+	[ROCE_A_SWITCH_SFC] = { "sfc", ROCE_ON_SWITCH, BOOLEAN },
+	[ROCE_A_SWITCH_SFC_DSCP] = { "sfc-dscp", ROCE_ON_SWITCH, DSCP, 48 },
 };
 
 static struct roce_quantity decimal(u64 share)

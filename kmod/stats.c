@@ -35,7 +35,8 @@ static const struct kinds queue_kinds = {
 	.recent_nest = ROCE_A_STATS_QUEUE,
 	.total_nest = ROCE_A_STATS_QUEUE_TOTAL,
 	.levels = QSTAT(BACKLOG_PACKETS) | QSTAT(BACKLOG_BYTES) | QSTAT(INGRESS_BACKLOG_BYTES) |
-		  QSTAT(PAUSED) | QSTAT(PAUSING) | QSTAT(STORM),
+		  QSTAT(PAUSED) | QSTAT(PAUSING) | QSTAT(STORM) | QSTAT(CREDIT_BYTES) |
+		  QSTAT(CREDIT_PEER_BYTES) | QSTAT(CREDIT_STALLED),
 	.peaks = QSTAT(PEAK_BYTES) | QSTAT(HEADROOM_PEAK_BYTES) | QSTAT(INGRESS_PEAK_BYTES),
 };
 
@@ -52,6 +53,9 @@ static const struct kinds switch_kinds = {
 static void gather_port(const struct roce_port *port, u64 *stat)
 {
 	memcpy(stat, port->count, sizeof(port->count));
+	stat[ROCE_A_PSTAT_FLOWLETS] = atomic64_read(&port->balancer.uplink.flowlets);
+	stat[ROCE_A_PSTAT_FLOWLETS_MOVED] = atomic64_read(&port->balancer.uplink.moved);
+	stat[ROCE_A_PSTAT_SPRAYED_PACKETS] = atomic64_read(&port->balancer.sprayed);
 	if (port->host)
 		stat[ROCE_A_PSTAT_FLOW_ENTRIES] = port->host->table.sides[ROCE_TX].count +
 						  port->host->table.sides[ROCE_RX].count;
@@ -76,6 +80,19 @@ static void gather_egress(const struct roce_queue *queue, u64 *stat)
 		stat[ROCE_A_QSTAT_DROPS_WATCHDOG] + stat[ROCE_A_QSTAT_DROPS_BUFFER];
 }
 
+static void gather_credit(const struct roce_credit *credit, unsigned int prio, u64 now, u64 *stat)
+{
+	const struct roce_channel *channel = &credit->channels[prio];
+
+	stat[ROCE_A_QSTAT_CREDIT_BYTES] = roce_channel_available(channel);
+	stat[ROCE_A_QSTAT_CREDIT_PEER_BYTES] = channel->peer_bytes;
+	stat[ROCE_A_QSTAT_CREDIT_STALLED] = !!(credit->stalled & BIT(prio));
+	stat[ROCE_A_QSTAT_CREDIT_STALLS] = channel->stalls;
+	stat[ROCE_A_QSTAT_CREDIT_STALL_NS] = roce_credit_stall_ns(credit, prio, now);
+	stat[ROCE_A_QSTAT_CREDIT_SENT] = channel->updates_sent;
+	stat[ROCE_A_QSTAT_CREDIT_RECEIVED] = channel->updates_received;
+}
+
 /* With the root lock and the ledger's lock held. */
 static void gather_queue(const struct roce_port *port, unsigned int prio, u64 *stat)
 {
@@ -84,6 +101,7 @@ static void gather_queue(const struct roce_port *port, unsigned int prio, u64 *s
 	u64 level = atomic64_read(&account->level), now = ktime_get_ns();
 
 	gather_egress(&port->queues[prio], stat);
+	gather_credit(&port->credit, prio, now, stat);
 
 	stat[ROCE_A_QSTAT_INGRESS_BACKLOG_BYTES] = roce_charge_bytes(level);
 	stat[ROCE_A_QSTAT_INGRESS_PEAK_BYTES] = account->peak_bytes;
@@ -253,6 +271,7 @@ static void gather_switch(const struct roce_switch *sw, u64 *stat)
 	stat[ROCE_A_SSTAT_SHARED_BYTES] = roce_switch_buffer(sw) - sw->demand.reserved_bytes;
 	stat[ROCE_A_SSTAT_SHARED_USED_BYTES] = atomic64_read(&sw->pool.used_bytes);
 	stat[ROCE_A_SSTAT_SHARED_PEAK_BYTES] = READ_ONCE(sw->pool.peak_bytes);
+	stat[ROCE_A_SSTAT_PATH_CHANGES] = atomic64_read(&sw->path_changes);
 }
 
 void roce_stats_clear_switch(struct roce_switch *sw)

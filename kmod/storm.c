@@ -34,7 +34,7 @@ void roce_storm_act(struct roce_port *port, u8 changed, u64 now)
 		struct roce_queue *queue = &port->queues[prio];
 		bool drops = roce_storm_drops(port, prio);
 
-		queue->plain = queue->lossless && !drops;
+		queue->plain = queue->lossless && !queue->sfc_bytes && !drops;
 		roce_ledger_discard(&port->ingress->ledger, prio, drops);
 		if (drops && queue->packets && port->host)
 			roce_pacer_unpace(port->host, BIT(prio));
@@ -57,22 +57,31 @@ static u8 flush_some(struct roce_port *port)
 	return left;
 }
 
-/* Pauses that have run out must be off port->pfc.paused. Return the queues that must not send. */
+/* The queues that the neighbour holds back, by pauses or by giving no credit. */
+static u8 held_back(const struct roce_port *port)
+{
+	return port->pfc.paused | (port->credit.starved & ~port->pfc.ignored);
+}
+
+/*
+ * Pauses that have run out must be off port->pfc.paused. Having no credit counts as
+ * a pause that is repeated all the time. Return the queues that must not send.
+ */
 u8 roce_storm_watch(struct roce_port *port, u64 now)
 {
 	u8 changed = 0;
 
-	roce_for_each_bit(prio, port->pfc.paused | port->watchdog.active) {
+	roce_for_each_bit(prio, held_back(port) | port->watchdog.active) {
 		const struct roce_queue *queue = &port->queues[prio];
 		const struct roce_symptoms symptoms = {
-			.stuck = port->pfc.paused & BIT(prio) && queue->packets,
+			.stuck = held_back(port) & BIT(prio) && queue->packets,
 			.sent = queue->sent[false].packets + queue->sent[true].packets,
-			.xoffs = port->pfc.rx[prio].xoffs,
+			.xoffs = port->credit.starved & BIT(prio) ? now : port->pfc.rx[prio].xoffs,
 		};
 
 		changed |= roce_watchdog_look(&port->watchdog, prio, &symptoms, now) << prio;
 	}
 	if (changed)
 		roce_storm_act(port, changed, now);
-	return flush_some(port) | port->pfc.paused;
+	return flush_some(port) | held_back(port);
 }

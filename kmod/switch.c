@@ -65,10 +65,16 @@ void roce_switch_recount(struct roce_port *port, const struct roce_config *cfg)
 }
 
 /* The settings have been checked. */
-void roce_switch_set(struct roce_switch *sw, const struct roce_values *settings)
+int roce_switch_set(struct roce_switch *sw, const struct roce_values *settings)
 {
+	int err = roce_flowlets_set(sw, settings->explicit & BIT_ULL(ROCE_A_SWITCH_BALANCE) &&
+				    settings->value[ROCE_A_SWITCH_BALANCE] == ROCE_BALANCE_FLOWLET);
+
+	if (err)
+		return err;
 	sw->settings = *settings;
 	update(sw, true);
+	return 0;
 }
 
 int roce_switch_join(struct roce_port *port)
@@ -97,6 +103,7 @@ static int __net_init switch_net_init(struct net *net)
 	struct roce_switch *sw = roce_switch_of(net);
 
 	INIT_LIST_HEAD(&sw->ports);
+	roce_config_derive_switch(&sw->settings, &sw->demand);
 	roce_events_init(&sw->events, net);
 	return 0;
 }
@@ -108,6 +115,7 @@ static void __net_exit switch_net_exit(struct net *net)
 
 	WARN_ON_ONCE(!list_empty(&sw->ports) || atomic64_read(&sw->pool.used_bytes));
 	roce_events_stop(&sw->events);
+	kvfree(rcu_access_pointer(sw->flowlets));
 }
 
 struct pernet_operations roce_switch_net_ops = {

@@ -4,11 +4,14 @@
 
 #include "config.h"
 #include "event.h"
+#include "flowlet.h"
 #include "pool.h"
 
 /* What the ports of a network namespace share. Settings and ports are under RTNL. */
 struct roce_switch {
 	struct roce_pool pool;
+	struct roce_flowlet __rcu *flowlets;	/* only while it balances by them */
+	atomic64_t path_changes;
 	struct roce_values settings;
 	struct roce_demand demand;	/* of all its ports together */
 	struct list_head ports;		/* of either role */
@@ -24,7 +27,7 @@ void roce_switch_leave(struct roce_port *port);
 int roce_switch_admits(const struct roce_port *port, const struct roce_config *cfg,
 		       struct roce_reason *why);
 void roce_switch_recount(struct roce_port *port, const struct roce_config *cfg);
-void roce_switch_set(struct roce_switch *sw, const struct roce_values *settings);
+int roce_switch_set(struct roce_switch *sw, const struct roce_values *settings);
 
 /* 0 if the switch has no shared buffer. */
 static inline u32 roce_switch_buffer(const struct roce_switch *sw)

@@ -38,6 +38,10 @@ MISTAKES = {
     "no_watchdog": ("h", "port set dev h0 watchdog off", "fault no-watchdog h0"),
     "hasty_watchdog": ("a", "port set dev p1 watchdog-detect 200ms", "warning watchdog-time p1"),
     "no_cc": ("h", "port set dev h0 cc none", "warning no-cc h0"),
+    "credit_at_one_end": ("b", "port set dev west watchdog alert queue 3 credit 64kb",
+                          "fault credit-mismatch east"),
+    "hash_policy": ("a", "sh -c 'rocectl switch set balance spray && "
+                    "sysctl net.ipv6.fib_multipath_hash_policy=0'", "fault hash-policy p0"),
     "rates_differ": ("h", "port set dev h0 rate 1gbit", "fault rate-mismatch h0"),
     "host_without_port": ("h", "port del dev h1", "fault bare-peer h1"),
     "one_small_hop": ("a", "ip link set east mtu 1500", "fault mtu east"),

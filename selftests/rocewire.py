@@ -84,7 +84,43 @@ def one_dscp_is_lost_under_tags(tags):
     equal({frame.dscp for frame in b.expect(5)}, {26}, "what is left")
 
 
-@case(("speed 1bit", "1kbit to 16tbit"), ("delay 2h", "at most 1h"), ("sped 1gbit", "speed"))
+def through_errors(options, count=400):
+    netns, a, b = cable(f"speed 100mbit ber 3e-5 {options}")
+    a.send(*data(count))
+    return [frame.psn for frame in b.watch(0.5)], info(netns, "wb")
+
+
+@case()
+def bit_errors_lose_frames_unless_they_are_mended():
+    """A frame has four flits, and one flit in 17 has an error."""
+    got, wire = through_errors("")
+    within(len(got), 290, 335, "survivors")
+    has(wire, ber=3e-5, lost=400 - len(got), corrected=0, replayed=0)
+
+    got, wire = through_errors("fec strong")
+    equal(len(got), 400, "survivors of strong FEC")
+    has(wire, fec_delay=100, lost=0, replayed=0)
+    within(wire["corrected"], 65, 125, "flits corrected")
+
+    got, wire = through_errors("retry on")
+    equal(got, list(range(400)), "what retry delivered")
+    within(wire["replayed"], 70, 135, "flits replayed")
+
+
+@case()
+def a_replay_costs_a_round_trip():
+    need_exact_clock()
+    netns, a, b = cable("speed 10mbit delay 4ms fec light fec-delay 1ms ber 2e-4 retry on")
+    frames_out, start = data(200), time.time() % 100000
+    a.send(*frames_out)
+    got, replays = b.expect(200), info(netns, "wb")["replayed"]
+    check(replays > 20, "too few replays to tell")
+    near(got[-1].time - start,
+         200 * got[0].wire_bits / 10e6 + 0.005 + replays * (0.010 + 2048 / 10e6), 0.01, "the time")
+
+
+@case(("ber 0.01", "at most 1e-3"), ("ber 1%", "such as 1e-6"), ("speed 1bit", "1kbit to 16tbit"),
+      ("delay 2h", "at most 1h"), ("sped 1gbit", "speed"))
 def refused_whole(wrong, cause):
     netns, _, _ = cable("seed 1")
     result = netns.attempt(f"ip link set wa type rocewire seed 2 {wrong}")

@@ -4,13 +4,13 @@
 SANITIZE := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # The module's files that need only kmod/base.h.
-PURE_KMOD := $(patsubst %,kmod/%.c,account cnp config dcqcn defaults packet pfc profile sched \
-	settings watchdog wred)
+PURE_KMOD := $(patsubst %,kmod/%.c,account cnp config credit datagram dcqcn defaults packet pfc \
+	profile sched settings watchdog wire/flit wred)
 KMOD_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuapi -iquote kmod -fno-strict-aliasing -Wall
 
 UNITS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/unit/*/*.c))
 FUZZERS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/fuzz/*.c))
-TEST_HEADERS := $(wildcard kmod/*.h tools/lib/*.h uapi/linux/*.h selftests/*/*.h)
+TEST_HEADERS := $(wildcard kmod/*.h kmod/wire/*.h tools/lib/*.h uapi/linux/*.h selftests/*/*.h)
 LINK_TEST = mkdir -p $(@D) && $(1) $(SANITIZE) -iquote selftests/unit -o $@ $(filter %.c,$^)
 
 units: $(UNITS)

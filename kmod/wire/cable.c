@@ -6,6 +6,9 @@
  *
  * A wire has no queue to manage. When a frame has to wait for longer than one
  * largest frame takes, the wire stops its transmit queue.
+ *
+ * With retry, the receiver discards all from a damaged flit on, and the sender goes back
+ * to that flit when it hears of it. So the wire does nothing useful for a round trip.
  */
 
 #include <linux/if_vlan.h>
@@ -19,6 +22,9 @@
 
 /* A timer for less than this would cost more than it waits. */
 #define SHORT_NS	(2 * NSEC_PER_USEC)
+
+/* A flit that is damaged more often than this in a row takes its frame with it. */
+#define MAX_REPLAYS	16
 
 static u64 *due_ns(struct sk_buff *skb)
 {
@@ -57,8 +63,42 @@ static bool is_lost(struct rocewire *wire, struct sk_buff *skb)
 		happens(wire, settings->dscp_loss));
 }
 
+static enum rocewire_fate next_fate(struct rocewire_sender *sender)
+{
+	u64 random = prandom_u32_state(&sender->random);
+
+	return rocewire_flit_fate(&sender->odds, random << 32 | prandom_u32_state(&sender->random));
+}
+
+/* Send a frame's flits. Return false if one stays damaged, and add to *@replays. */
+static bool survives(struct rocewire *wire, struct rocewire *far, u32 len, u32 *replays)
+{
+	u32 flits = DIV_ROUND_UP(len + ETH_FCS_LEN, ROCEWIRE_FLIT_BYTES), tries = 0;
+
+	while (flits) {
+		enum rocewire_fate fate = next_fate(&wire->sender);
+
+		if (fate != ROCEWIRE_DAMAGED) {
+			WRITE_ONCE(far->corrected, far->corrected + (fate == ROCEWIRE_CORRECTED));
+			flits--;
+			tries = 0;
+		} else if (wire->settings.retry && tries++ < MAX_REPLAYS) {
+			WRITE_ONCE(far->replayed, far->replayed + 1);
+			++*replays;
+		} else {
+			return false;
+		}
+	}
+	return true;
+}
+
+static u64 latency_ns(const struct rocewire *wire)
+{
+	return wire->settings.delay_ns + wire->settings.fec_delay_ns;
+}
+
 /* Return when the frame will have left. */
-static u64 serialise(struct net_device *dev, u32 len, u64 now)
+static u64 serialise(struct net_device *dev, u32 len, u32 replays, u64 now)
 {
 	struct rocewire *wire = netdev_priv(dev);
 	struct rocewire_sender *sender = &wire->sender;
@@ -66,6 +106,9 @@ static u64 serialise(struct net_device *dev, u32 len, u64 now)
 
 	sender->free_ns = start + roce_rate_step(&sender->rate, roce_wire_bytes(len),
 						 &sender->carry);
+	if (unlikely(replays))
+		sender->free_ns += replays * (2 * latency_ns(wire) +
+					      roce_rate_time(&sender->rate, ROCEWIRE_FLIT_BYTES));
 	if (unlikely(start - now > wire->flight.frame_ns)) {
 		netif_stop_queue(dev);
 		hrtimer_start(&sender->timer, start, HRTIMER_MODE_ABS);
@@ -108,15 +151,16 @@ netdev_tx_t rocewire_xmit(struct sk_buff *skb, struct net_device *dev)
 	struct rocewire *wire = netdev_priv(dev), *far;
 	struct net_device *peer = rcu_dereference_bh(wire->peer);
 	u64 now = ktime_get_ns(), due;
-	u32 len = skb->len;
+	u32 len = skb->len, replays = 0;
 	bool lost;
 
 	if (unlikely(!peer || !netif_carrier_ok(dev) || !pskb_may_pull(skb, ETH_HLEN)))
 		goto drop;
 
-	due = serialise(dev, len, now) + wire->settings.delay_ns;
 	far = netdev_priv(peer);
-	lost = is_lost(wire, skb);
+	lost = is_lost(wire, skb) ||
+	       (unlikely(wire->settings.ber) && !survives(wire, far, len, &replays));
+	due = serialise(dev, len, replays, now) + latency_ns(wire);
 
 	/* Nothing but the frame crosses a cable. This frees one that is too long for the peer. */
 	skb_tx_timestamp(skb);
@@ -258,6 +302,7 @@ void rocewire_cable_set(struct net_device *dev, const struct rocewire_settings *
 	__netif_tx_lock_bh(txq);
 	wire->settings = *settings;
 	roce_rate_set(&sender->rate, settings->bps);
+	rocewire_odds_set(&sender->odds, settings->ber, settings->fec);
 	WRITE_ONCE(wire->flight.frame_ns,
 		   roce_rate_time(&sender->rate, roce_wire_bytes(dev->mtu + ETH_HLEN)));
 	if (reseed)

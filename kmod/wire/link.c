@@ -175,6 +175,10 @@ static const struct nla_policy rocewire_policy[ROCEWIRE_A_MAX + 1] = {
 	[ROCEWIRE_A_SEED]		= { .type = NLA_U32 },
 	[ROCEWIRE_A_DSCP]		= NLA_POLICY_MAX(NLA_U32, ROCE_DSCPS - 1),
 	[ROCEWIRE_A_DSCP_LOSS]		= { .type = NLA_U32 },
+	[ROCEWIRE_A_BER]		= { .type = NLA_U64 },
+	[ROCEWIRE_A_FEC]		= NLA_POLICY_MAX(NLA_U32, ROCEWIRE_FEC_STRONG),
+	[ROCEWIRE_A_FEC_DELAY]		= { .type = NLA_U64 },
+	[ROCEWIRE_A_RETRY]		= NLA_POLICY_MAX(NLA_U32, 1),
 };
 
 static void take_u32(u32 *value, const struct nlattr *attr)
@@ -205,11 +209,19 @@ static int parse_settings(struct rocewire_settings *settings, struct nlattr **da
 	take_u32(&settings->seed, data[ROCEWIRE_A_SEED]);
 	take_u32(&settings->dscp, data[ROCEWIRE_A_DSCP]);
 	take_u32(&settings->dscp_loss, data[ROCEWIRE_A_DSCP_LOSS]);
+	take_u64(&settings->ber, data[ROCEWIRE_A_BER]);
+	take_u32(&settings->retry, data[ROCEWIRE_A_RETRY]);
+	take_u32(&settings->fec, data[ROCEWIRE_A_FEC]);
+	if (data[ROCEWIRE_A_FEC])
+		settings->fec_delay_ns = ROCEWIRE_FEC_DELAY(settings->fec);
+	take_u64(&settings->fec_delay_ns, data[ROCEWIRE_A_FEC_DELAY]);
 
 	if (settings->bps < ROCE_MIN_RATE || settings->bps > ROCE_MAX_RATE)
 		NL_SET_ERR_MSG(extack, "speed must be from 1kbit to 16tbit");
-	else if (settings->delay_ns > MAX_DELAY_NS)
-		NL_SET_ERR_MSG(extack, "delay must be at most 1h");
+	else if (settings->delay_ns > MAX_DELAY_NS || settings->fec_delay_ns > MAX_DELAY_NS)
+		NL_SET_ERR_MSG(extack, "a delay must be at most 1h");
+	else if (settings->ber > ROCEWIRE_MAX_BER)
+		NL_SET_ERR_MSG(extack, "ber must be at most 1e-3");
 	else if (settings->loss > ROCE_SHARE_ONE || settings->dscp_loss > ROCE_SHARE_ONE)
 		NL_SET_ERR_MSG(extack, "a loss must be at most 100%");
 	else
@@ -372,6 +384,12 @@ static int rocewire_fill_info(struct sk_buff *skb, const struct net_device *dev)
 	    nla_put_u32(skb, ROCEWIRE_A_SEED, settings->seed) ||
 	    nla_put_u32(skb, ROCEWIRE_A_DSCP, settings->dscp) ||
 	    nla_put_u32(skb, ROCEWIRE_A_DSCP_LOSS, settings->dscp_loss) ||
+	    put_u64(skb, ROCEWIRE_A_BER, settings->ber) ||
+	    nla_put_u32(skb, ROCEWIRE_A_FEC, settings->fec) ||
+	    put_u64(skb, ROCEWIRE_A_FEC_DELAY, settings->fec_delay_ns) ||
+	    nla_put_u32(skb, ROCEWIRE_A_RETRY, settings->retry) ||
+	    put_u64(skb, ROCEWIRE_A_CORRECTED, READ_ONCE(wire->corrected)) ||
+	    put_u64(skb, ROCEWIRE_A_REPLAYED, READ_ONCE(wire->replayed)) ||
 	    put_u64(skb, ROCEWIRE_A_LOST, READ_ONCE(wire->lost)) ||
 	    put_u64(skb, ROCEWIRE_A_LATE, READ_ONCE(wire->late)) ||
 	    put_u64(skb, ROCEWIRE_A_LATE_MAX, READ_ONCE(wire->late_max_ns)) ||
@@ -425,6 +443,6 @@ static void __exit rocewire_module_exit(void)
 module_init(rocewire_module_init);
 module_exit(rocewire_module_exit);
 
-MODULE_DESCRIPTION("A pair of Ethernet devices with a speed, a delay and seeded loss");
+MODULE_DESCRIPTION("A pair of Ethernet devices with a speed, a delay, seeded errors and retry");
 MODULE_LICENSE("GPL");
 MODULE_ALIAS_RTNL_LINK(ROCEWIRE_KIND);

@@ -8,6 +8,7 @@
 #include <linux/rocewire.h>
 
 #include "../rate.h"
+#include "flit.h"
 
 /*
  * Locks, outermost first:
@@ -23,6 +24,8 @@ struct rocewire_settings {
 	u64 bps, delay_ns;
 	u32 loss, seed;
 	u32 dscp, dscp_loss;
+	u64 ber, fec_delay_ns;
+	u32 fec, retry;
 };
 
 struct rocewire_sender {
@@ -30,6 +33,7 @@ struct rocewire_sender {
 	u32 carry;
 	u64 free_ns;			/* when the last frame will have left */
 	struct rnd_state random;
+	struct rocewire_odds odds;
 	struct hrtimer timer;		/* it restarts the stopped queue */
 };
 
@@ -54,7 +58,10 @@ struct rocewire {
 	struct rocewire_flight flight;
 	bool cut;
 	bool first;			/* the two ends draw different numbers from one seed */
-	u64 lost, late, late_max_ns;	/* of the frames for this end */
+
+	/* Of the frames and flits for this end. */
+	u64 lost, late, late_max_ns;
+	u64 corrected, replayed;
 };
 
 /* cable.c */

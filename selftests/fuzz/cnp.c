@@ -13,19 +13,16 @@ static void parse_frame(struct roce_packet *pkt, const u8 *frame, u32 len)
 
 static void answer(const struct roce_packet *marked, u8 offset, u8 damage)
 {
-	struct roce_cnp_link link = { .tag_count = marked->tag_count };
-	const struct roce_cnp cnp = {
-		&link,	       &marked->dst,	 &marked->src, marked->psn,
-		marked->sport, marked->tos >> 2, damage & 7,   marked->version == 6,
-	};
+	struct roce_link link = { .tag_count = marked->tag_count };
+	const struct roce_datagram cnp = { &link, &marked->dst, &marked->src, marked->sport, marked->tos >> 2, damage & 7, marked->version == 6 };
 	unsigned int len = roce_cnp_len(&cnp);
 	u8 *frame = malloc(len);
 	struct roce_packet pkt;
 
 	memcpy(link.tags, marked->tags, sizeof(link.tags));
-	roce_cnp_build(&cnp, frame);
+	roce_cnp_build(&cnp, marked->psn, frame);
 	parse_frame(&pkt, frame, len);
-	assert(pkt.op == ROCE_OP_CNP && pkt.qpn == cnp.qpn && pkt.tos >> 2 == cnp.dscp);
+	assert(pkt.op == ROCE_OP_CNP && pkt.qpn == marked->psn && pkt.tos >> 2 == cnp.dscp);
 	assert(pkt.tag_count == link.tag_count && !memcmp(&pkt.dst, &marked->src, sizeof(pkt.dst)));
 
 	frame[offset % len] ^= damage;

@@ -5,12 +5,13 @@ import socket
 import struct
 import zlib
 
-ROCE_PORT = 4791
+ROCE_PORT, SFC_PORT = 4791, 47910
+LINK_ETHERTYPE, MAGIC = 0x88b5, b"RoCE"
 PFC_ADDRESS = bytes.fromhex("0180c2000001")
 BROADCAST = b"\xff" * 6
 NOT_ECT, ECT1, ECT0, CE = range(4)
 TCP, UDP = 6, 17
-WRITE_ONLY, READ, READ_FIRST, READ_MIDDLE, ACK = 0x0a, 0x0c, 0x0d, 0x0e, 0x11
+WRITE_MIDDLE, WRITE_ONLY, READ, READ_FIRST, READ_MIDDLE, ACK = 0x07, 0x0a, 0x0c, 0x0d, 0x0e, 0x11
 UC_SEND, UD_SEND, CNP = 0x24, 0x64, 0x81
 DOT1Q, DOT1AD = 0x8100, 0x88a8
 
@@ -79,6 +80,24 @@ def pause(quanta, src=mac(0xfff), dst=PFC_ADDRESS, opcode=0x0101):
     return ethernet(dst, src, 0x8808, body.ljust(46, b"\0"))
 
 
+def sfc(cause, pause_ns, priority=3):
+    """The message of source flow control for a frame without tags or IP options."""
+    ipv6_cause = Frame(cause).ethertype == 0x86dd
+    family, at, size = (socket.AF_INET6, 22, 16) if ipv6_cause else (socket.AF_INET, 26, 4)
+    src, dst = (socket.inet_ntop(family, cause[i:i + size]) for i in (at, at + size))
+    udp = cause[at + 2 * size:]
+    message = (udp[:2] + struct.pack("!HHH4sB3xQB3x", SFC_PORT, 48, 0, MAGIC, 4, pause_ns, priority)
+               + udp[8:28])
+    packet = (ipv6 if ipv6_cause else ipv4)(message, dst, src, 48 << 2 | ECT0, UDP)
+    return ethernet(cause[6:12], cause[:6], Frame(cause).ethertype, packet)
+
+
+def credit(sent, limit, size, queue=3, query=False):
+    body = struct.pack("!4sB3xQQIB?2x", MAGIC, 3, sent % 2**64, limit % 2**64, size, queue, query)
+    return ethernet(bytes.fromhex("0180c200000e"), mac(0xfff), LINK_ETHERTYPE,
+                    body.ljust(46, b"\0"))
+
+
 class Frame:
     """A frame that was received, with its time in seconds."""
 
@@ -120,6 +139,23 @@ class Frame:
     @property
     def is_roce(self):
         return self.ethertype in (0x0800, 0x86dd) and self._number(self._bth - 6, 2) == ROCE_PORT
+
+    @property
+    def is_sfc(self):
+        return self.ethertype in (0x0800, 0x86dd) and self._number(self._bth - 6, 2) == SFC_PORT
+
+    @property
+    def pause_ns(self):
+        return self._number(self._bth + 8, 8)
+
+    @property
+    def is_credit(self):
+        return self.ethertype == LINK_ETHERTYPE and self.data[18] == 3
+
+    @property
+    def credit(self):
+        return dict(zip(("sent", "limit", "size", "queue", "query"),
+                        struct.unpack_from("!QQIB?", self.data, 22)))
 
     @property
     def opcode(self):

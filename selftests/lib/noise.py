@@ -38,6 +38,8 @@ def _assortment(rng):
     tcp = frames.ethernet(frames.BROADCAST, frames.mac(0x700), 0x0800,
                           frames.ipv4(segment, "198.18.0.2", "198.18.1.2", 26 << 2, frames.TCP))
     return ([PLAIN + one() for _ in range(200)] + [TCP_GSO + tcp] * 4
+            + [PLAIN + frames.BROADCAST + frames.sfc(one(), rng.randrange(10**8))[6:]
+               for _ in range(20)]
             + [PLAIN + frames.pause({3: quanta}) for quanta in (0, 50, 200, 1000)])
 
 

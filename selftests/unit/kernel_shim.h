@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;
 typedef int32_t s32;
+typedef long long s64;
 typedef unsigned long long u64;
 
 #define U8_MAX UINT8_MAX
@@ -55,6 +57,7 @@ typedef unsigned long long u64;
 #define div_u64_rem(a, b, rest) (*(rest) = (a) % (b), (a) / (b))
 #define div64_u64_rem div_u64_rem
 #define mul_u64_u32_shr(a, b, shift) ((u64)((unsigned __int128)(a) * (u32)(b) >> (shift)))
+#define mul_u64_u64_shr(a, b, shift) ((u64)((unsigned __int128)(a) * (b) >> (shift)))
 
 /* On x86 a quotient that does not fit is a fault. */
 static inline u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 divisor)
@@ -101,6 +104,8 @@ static inline void put_be(u32 value, u8 *p, int len)
 
 #define get_unaligned_be16(p) ((u16)get_be(p, 2))
 #define get_unaligned_be24(p) get_be(p, 3)
+#define get_unaligned_be32(p) get_be(p, 4)
+#define get_unaligned_be64(p) ((u64)get_be(p, 4) << 32 | get_be((p) + 4, 4))
 #define put_unaligned_be16(value, p) put_be(value, p, 2)
 #define put_unaligned_be24(value, p) put_be(value, p, 3)
 #define put_unaligned_be32(value, p) put_be(value, p, 4)

@@ -26,6 +26,13 @@ const struct counter_spec port_counters[] = {
 	  "flows that gave way to a new one" },
 	{ "flow_overflows", ROCE_A_PSTAT_FLOW_OVERFLOWS, UNIT_NUMBER, 0,
 	  "packets whose flow found no room" },
+	{ "flowlets", ROCE_A_PSTAT_FLOWLETS, UNIT_NUMBER, 0, "flowlets that were given this uplink" },
+	{ "flowlets_moved", ROCE_A_PSTAT_FLOWLETS_MOVED, UNIT_NUMBER, 0, "of those, the ones whose flow had another" },
+	{ "sprayed_packets", ROCE_A_PSTAT_SPRAYED_PACKETS, UNIT_NUMBER, 0, "came in here and got a path of their own" },
+	{ "sfc_sent", ROCE_A_PSTAT_SFC_SENT, UNIT_NUMBER, 0, "SFC messages that this port's queues caused" },
+	{ "sfc_received", ROCE_A_PSTAT_SFC_RECEIVED, UNIT_NUMBER, 0, "SFC messages that this host received" },
+	{ "sfc_ignored", ROCE_A_PSTAT_SFC_IGNORED, UNIT_NUMBER, 0, "of those, the ones for no known flow" },
+	{ "sfc_proxied", ROCE_A_PSTAT_SFC_PROXIED, UNIT_NUMBER, 0, "SFC messages that were turned into PFC" },
 	{},
 };
 
@@ -94,6 +101,13 @@ const struct counter_spec queue_counters[] = {
 	{ "pausing", ROCE_A_QSTAT_PAUSING, UNIT_NUMBER, COUNTER_LEVEL,
 	  "1 while the neighbour is paused" },
 	{ "storm", ROCE_A_QSTAT_STORM, UNIT_NUMBER, COUNTER_LEVEL, "1 during a pause storm" },
+	{ "credit_bytes", ROCE_A_QSTAT_CREDIT_BYTES, UNIT_SIZE, COUNTER_LEVEL, "what this queue may send now" },
+	{ "credit_peer_bytes", ROCE_A_QSTAT_CREDIT_PEER_BYTES, UNIT_SIZE, COUNTER_LEVEL, "the neighbour's buffer; 0 while it is silent" },
+	{ "credit_stalled", ROCE_A_QSTAT_CREDIT_STALLED, UNIT_NUMBER, COUNTER_LEVEL, "1 while packets wait for credit" },
+	{ "credit_stalls", ROCE_A_QSTAT_CREDIT_STALLS, UNIT_NUMBER, 0, "times that they began to" },
+	{ "credit_stall_ns", ROCE_A_QSTAT_CREDIT_STALL_NS, UNIT_TIME, 0, "time for which they did" },
+	{ "credit_sent", ROCE_A_QSTAT_CREDIT_SENT, UNIT_NUMBER, 0, "credit updates sent" },
+	{ "credit_received", ROCE_A_QSTAT_CREDIT_RECEIVED, UNIT_NUMBER, 0, "credit updates received" },
 	{},
 };
 
@@ -108,6 +122,7 @@ const struct counter_spec switch_counters[] = {
 	  COUNTER_ALWAYS | COUNTER_LEVEL, "the shared bytes that are in use now" },
 	{ "shared_peak_bytes", ROCE_A_SSTAT_SHARED_PEAK_BYTES, UNIT_SIZE,
 	  COUNTER_ALWAYS | COUNTER_LEVEL, "the most shared bytes that were in use" },
+	{ "path_changes", ROCE_A_SSTAT_PATH_CHANGES, UNIT_NUMBER, 0, "flowlets that took another uplink than the last" },
 	{},
 };
 

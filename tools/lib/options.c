@@ -34,6 +34,9 @@ const struct option_spec port_options[] = {
 	{ "watchdog-restore", ROCE_A_PORT_WATCHDOG_RESTORE, TIME, "quiet time that ends it" },
 	{ "wred-seed", ROCE_A_PORT_WRED_SEED, FORM_OR_OFF, UNIT_NUMBER, "N|off",
 	  "makes marks repeatable", ON_SWITCH },
+	{ "sfc-interval", ROCE_A_PORT_SFC_INTERVAL, TIME, "least time between a flow's SFC messages", ON_SWITCH },
+	{ "sfc-proxy", ROCE_A_PORT_SFC_PROXY, BOOLEAN, "turn them into PFC for the neighbour", ON_SWITCH },
+	{ "sfc-max-pause", ROCE_A_PORT_SFC_MAX_PAUSE, TIME, "the most that one may ask for" },
 	{ "dscp-map", ROCE_A_PORT_DSCP_MAP, FORM_MAP, UNIT_DSCP, "DSCP:QUEUE...",
 	  "such as 26:3, 24-31:3 or all:0" },
 	{ "pcp-map", ROCE_A_PORT_PCP_MAP, FORM_MAP, UNIT_NUMBER, "PCP:QUEUE...",
@@ -46,6 +49,7 @@ const struct option_spec port_options[] = {
 	  "of the CNPs that it sends", ON_HOST },
 	{ "cnp-interval", ROCE_A_PORT_CNP_INTERVAL, TIME, "least time between a flow's CNPs",
 	  ON_HOST },
+	{ "sfc-obey", ROCE_A_PORT_SFC_OBEY, BOOLEAN, "let source flow control pause a flow", ON_HOST },
 	{ "flow-limit", ROCE_A_PORT_FLOW_LIMIT, NUMBER("COUNT"), "flows in each direction",
 	  ON_HOST },
 	{ "flow-timeout", ROCE_A_PORT_FLOW_TIMEOUT, TIME, "when an idle flow is forgotten",
@@ -88,21 +92,28 @@ const struct option_spec queue_options[] = {
 	{ "pfc", ROCE_A_QUEUE_PFC, BOOLEAN, "send and obey pause frames" },
 	{ "xon", ROCE_A_QUEUE_XON, SIZE, "ingress backlog that resumes", ON_SWITCH },
 	{ "xoff", ROCE_A_QUEUE_XOFF, SIZE, "ingress backlog that pauses", ON_SWITCH },
+	{ "credit", ROCE_A_QUEUE_CREDIT, FORM_OR_OFF, UNIT_SIZE, "SIZE|off", "credits for this buffer, in place of PFC" },
 	{ "headroom", ROCE_A_QUEUE_HEADROOM, FORM_OR_AUTO, UNIT_SIZE, "SIZE|auto",
-	  "room above xoff", ON_SWITCH },
+	  "room above xoff or credit", ON_SWITCH },
 	{ "reserved", ROCE_A_QUEUE_RESERVED, SIZE, "its own part of the shared buffer", ON_SWITCH },
 	{ "alpha", ROCE_A_QUEUE_ALPHA, FORM_OR_OFF, UNIT_FACTOR, "FACTOR|off",
 	  "threshold, times the free buffer", ON_SWITCH },
 	{ "xon-offset", ROCE_A_QUEUE_XON_OFFSET, SIZE, "resume this far below that", ON_SWITCH },
+	{ "sfc-threshold", ROCE_A_QUEUE_SFC_THRESHOLD, FORM_OR_OFF, UNIT_SIZE, "SIZE|off", "depth that pauses sources, with \"sfc on\"", ON_SWITCH },
+	{ "sfc-target", ROCE_A_QUEUE_SFC_TARGET, SIZE, "depth to which they let it drain", ON_SWITCH },
 	{},
 };
 
 const struct option_spec switch_options[] = {
 	{ "buffer", ROCE_A_SWITCH_BUFFER, FORM_OR_AUTO, UNIT_SIZE, "SIZE|auto",
 	  "the buffer that the ports share" },
-	{ "balance", ROCE_A_SWITCH_BALANCE, CHOICE("off|ecmp"),
+	{ "balance", ROCE_A_SWITCH_BALANCE, CHOICE("off|ecmp|flowlet|spray"),
 	  "how RoCE picks among equal routes" },
 	{ "balance-seed", ROCE_A_SWITCH_BALANCE_SEED, NUMBER("N"), "for the hash of a flow" },
+	{ "flowlet-gap", ROCE_A_SWITCH_FLOWLET_GAP, FORM_OR_AUTO, UNIT_TIME, "TIME|auto", "idle time after which a flow may move" },
+	{ "spray", ROCE_A_SWITCH_SPRAY, CHOICE("write-only|all"), "the packets that are sprayed" },
+	{ "sfc", ROCE_A_SWITCH_SFC, BOOLEAN, "source flow control" },
+	{ "sfc-dscp", ROCE_A_SWITCH_SFC_DSCP, FORM_VALUE, UNIT_DSCP, "DSCP", "of its messages" },
 	{},
 };
 
@@ -113,6 +124,10 @@ const struct option_spec wire_options[] = {
 	{ "seed", ROCEWIRE_A_SEED, NUMBER("N"), "decides which they are" },
 	{ "dscp", ROCEWIRE_A_DSCP, FORM_VALUE, UNIT_DSCP, "DSCP", "48 by default" },
 	{ "dscp-loss", ROCEWIRE_A_DSCP_LOSS, PERCENT, "further loss, of that DSCP only" },
+	{ "ber", ROCEWIRE_A_BER, FORM_VALUE, UNIT_BER, "BER", "bit error rate before FEC, such as 1e-6" },
+	{ "fec", ROCEWIRE_A_FEC, CHOICE("off|light|strong"), "mend 0, 1 or 6 errors in a flit" },
+	{ "fec-delay", ROCEWIRE_A_FEC_DELAY, TIME, "what that adds; 0, 10ns or 100ns by default" },
+	{ "retry", ROCEWIRE_A_RETRY, BOOLEAN, "send damaged flits again" },
 	{},
 };
 
@@ -128,7 +143,7 @@ const struct option_spec *option_find(const struct option_spec *table, const cha
 bool option_is_wide(const struct option_spec *option)
 {
 	return option->unit == UNIT_RATE || option->unit == UNIT_TIME ||
-	       option->unit == UNIT_FACTOR;
+	       option->unit == UNIT_FACTOR || option->unit == UNIT_BER;
 }
 
 /* The word for one value of a choice. It fails past the last. */

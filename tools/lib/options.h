@@ -73,6 +73,11 @@ static inline void values_put(struct values *values, unsigned int attr, uint64_t
 	values->value[attr] = value;
 }
 
+static inline bool queue_is_lossless(const struct values *queue)
+{
+	return queue->value[ROCE_A_QUEUE_PFC] || queue->value[ROCE_A_QUEUE_CREDIT];
+}
+
 static inline unsigned int map_size(const struct option_spec *option)
 {
 	return option->attr == ROCE_A_PORT_DSCP_MAP ? ROCE_DSCPS : ROCE_PCPS;

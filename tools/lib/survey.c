@@ -377,3 +377,10 @@ double link_time_share(const struct link *link, unsigned int queue, unsigned int
 
 	return share < 1 ? share : 1;
 }
+
+/* The share of the time for which the neighbour held a queue back, by pauses or by credits. */
+double link_held_share(const struct link *link, unsigned int queue)
+{
+	return link_time_share(link, queue, ROCE_A_QSTAT_PAUSE_RECEIVED_NS) +
+	       link_time_share(link, queue, ROCE_A_QSTAT_CREDIT_STALL_NS);
+}

@@ -85,6 +85,7 @@ uint64_t link_growth(const struct link *link, unsigned int queue, unsigned int a
 double link_seconds(const struct link *link);
 double link_bps(const struct link *link, unsigned int queue);
 double link_use(const struct link *link);
+double link_held_share(const struct link *link, unsigned int queue);
 double link_time_share(const struct link *link, unsigned int queue, unsigned int attr);
 
 #endif /* ROCE_SURVEY_H */

@@ -50,7 +50,7 @@ struct quantity text_value(const struct option_spec *option, const struct values
 	return unit_exact(option->unit, value);
 }
 
-/* Whether a queue's setting has any effect, given its others. */
+/* Whether a queue's setting has any effect, given its others. SFC's are shown if they were set. */
 static bool matters(const struct values *queue, unsigned int attr)
 {
 	if (!values_have(queue, attr))
@@ -71,7 +71,11 @@ static bool matters(const struct values *queue, unsigned int attr)
 	case ROCE_A_QUEUE_XON_OFFSET:
 		return queue->value[ROCE_A_QUEUE_PFC] && queue->value[ROCE_A_QUEUE_ALPHA];
 	case ROCE_A_QUEUE_HEADROOM:
-		return queue->value[ROCE_A_QUEUE_PFC];
+		return queue_is_lossless(queue);
+	case ROCE_A_QUEUE_SFC_THRESHOLD:
+	case ROCE_A_QUEUE_SFC_TARGET:
+		return queue->explicit & (BIT(ROCE_A_QUEUE_SFC_THRESHOLD) | BIT(ROCE_A_QUEUE_SFC_TARGET));
+	case ROCE_A_QUEUE_CREDIT:
 	case ROCE_A_QUEUE_RESERVED:
 	case ROCE_A_QUEUE_ALPHA:
 		return queue->value[attr];

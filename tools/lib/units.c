@@ -11,6 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include <linux/rocewire.h>
 #include <linux/sch_roce.h>
 
 #include "units.h"
@@ -212,12 +213,25 @@ static int parse_dscp(const char *text, uint64_t *value, struct error *err)
 	return 0;
 }
 
+static int parse_ber(const char *text, uint64_t *value, struct error *err)
+{
+	char *end;
+	long double ber = strtold(text, &end);
+
+	if (end == text || *end || text[strspn(text, "0123456789.eE-")] || !(ber >= 0 && ber <= 1))
+		return fail(err, "\"%.64s\" is not a bit error rate, such as 1e-6", text);
+	*value = (uint64_t)(ber * ROCEWIRE_BER_ONE + 0.5L);
+	return *value || ber == 0 ? 0 : fail(err, "\"%.64s\" is too small to be told from 0", text);
+}
+
 int unit_parse(enum unit unit, const char *text, uint64_t *value, struct error *err)
 {
 	if (unit == UNIT_NUMBER)
 		return parse_number(text, value, err);
 	if (unit == UNIT_DSCP)
 		return parse_dscp(text, value, err);
+	if (unit == UNIT_BER)
+		return parse_ber(text, value, err);
 	return parse_scaled(unit, text, value, err);
 }
 
@@ -236,8 +250,22 @@ static struct quantity format(uint64_t value, uint64_t factor, int places, const
 	return out;
 }
 
+static struct quantity format_ber(uint64_t value)
+{
+	struct quantity exponent;
+	uint64_t factor = 1;
+	int power = 18;
+
+	for (; value / factor >= 10; factor *= 10)
+		power--;
+	snprintf(exponent.text, sizeof(exponent.text), "e-%d", power);
+	return format(value, factor, 18 - power, value ? exponent.text : "");
+}
+
 struct quantity unit_share(enum unit unit, uint64_t value)
 {
+	if (unit == UNIT_BER)
+		return format_ber(value);
 	return format(value, unit == UNIT_PERCENT ? shares->factor : ROCE_SHARE_ONE, 9, "");
 }
 
@@ -252,7 +280,7 @@ struct quantity unit_exact(enum unit unit, uint64_t value)
 
 	if (unit == UNIT_PERCENT)
 		return format(value, shares->factor, 7, shares->names);
-	if (unit == UNIT_FRACTION || unit == UNIT_FACTOR)
+	if (unit == UNIT_FRACTION || unit == UNIT_FACTOR || unit == UNIT_BER)
 		return unit_share(unit, value);
 	if (!has_suffixes(unit))
 		return format(value, 1, 0, "");

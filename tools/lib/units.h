@@ -13,6 +13,7 @@ enum unit {
 	UNIT_FRACTION, /* the same, written as 1/16 or 0.0625 */
 	UNIT_FACTOR, /* a fraction that may be above 1 */
 	UNIT_DSCP,
+	UNIT_BER, /* parts of ROCEWIRE_BER_ONE, written as 1e-6 */
 };
 
 struct quantity {

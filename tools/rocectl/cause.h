@@ -9,6 +9,7 @@ enum cause_kind {
 	CAUSE_CYCLE, /* the same, but they still move */
 	CAUSE_STORM, /* a device that is no congested switch keeps a queue stopped */
 	CAUSE_PAUSES, /* the same, but the queue still moves */
+	CAUSE_CREDIT, /* a neighbour that is no congested switch gives too little credit */
 	CAUSE_CONGESTION, /* more comes to a queue than its port can send */
 };
 

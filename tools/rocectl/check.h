@@ -39,11 +39,17 @@ char *mend_then_clear(const struct link *link, char *mend);
 
 /* The rules */
 void check_port(struct checker *checker, const struct link *link);
+void check_credits(struct checker *checker, const struct link *link);
 void check_links(struct checker *checker);
 void check_surroundings(struct checker *checker, const struct link *link);
 void check_machine(struct checker *checker, const struct cpu_times *before);
 
 static inline bool is_lossless(const struct link *link, unsigned int queue)
+{
+	return queue_is_lossless(&link->port->settings.queues[queue]);
+}
+
+static inline bool has_pfc(const struct link *link, unsigned int queue)
 {
 	return queue_setting(link->port, queue, ROCE_A_QUEUE_PFC);
 }

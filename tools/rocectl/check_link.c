@@ -64,7 +64,7 @@ static void check_classes(struct checker *checker, const struct link *link,
 static void check_pfc(struct checker *checker, const struct link *link, const struct link *peer)
 {
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
-		if (is_lossless(peer, i) && !is_lossless(link, i) &&
+		if (has_pfc(peer, i) && !is_lossless(link, i) &&
 		    !port_setting(link->port, ROCE_A_PORT_PFC_ASYMMETRIC))
 			report(checker, FAULT, "pfc-mismatch", link,
 			       mend_port(link, "queue %u %spfc on", i,

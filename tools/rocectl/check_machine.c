@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "sysctl.h"
 
 #include <linux/ethtool.h>
 #include <linux/mount.h>
@@ -213,6 +214,24 @@ static void check_device(struct checker *checker, const struct link *link)
 		       "a tc filter redirects packets before the port sees them, so they are not charged and pauses may be missed");
 }
 
+/* It is reported at the switch's first port. */
+static void check_hash_policy(struct checker *checker, const struct link *link)
+{
+	const struct link *first = link->space->links;
+
+	while (first < link && !is_switch_port(first))
+		first++;
+	if (first != link || !is_switch_port(link) ||
+	    !link->space->state.settings.value[ROCE_A_SWITCH_BALANCE])
+		return;
+
+	for (int version = 4; version <= 6; version += 2)
+		if (!is_good_hash_policy(sysctl_get(HASH_POLICY, version)))
+			report(checker, FAULT, "hash-policy", link,
+			       mend_in_netns(link, "sysctl -w net.ipv%d.fib_multipath_hash_policy=1", version),
+			       "its switch balances, but IPv%d routing makes a hash of its own", version);
+}
+
 void check_surroundings(struct checker *checker, const struct link *link)
 {
 	check_device(checker, link);
@@ -222,6 +241,7 @@ void check_surroundings(struct checker *checker, const struct link *link)
 	if (!strcmp(link->kind, "veth"))
 		check_veth(checker, link);
 	check_rdma(checker, link);
+	check_hash_policy(checker, link);
 	if (!link->space->chosen)
 		space_enter(checker->view.now.spaces);
 }

@@ -170,10 +170,11 @@ static void check_cnp_queue(struct checker *checker, const struct link *link, un
 		       "CNPs (DSCP %u) go to queue %u, which is not strict", dscp, queue);
 }
 
-/* A switch has to serve the CNPs of the hosts that can be seen, or else the usual ones. */
+/* A switch has to serve the CNPs of the hosts that can be seen, or else the usual ones; and its own SFC. */
 static void check_cnps(struct checker *checker, const struct link *link)
 {
 	const struct survey *survey = &checker->view.now;
+	const uint64_t *of_switch = link->space->state.settings.value;
 	uint64_t dscps = 0;
 
 	for (size_t i = 0; i < survey->port_count; i++) {
@@ -183,7 +184,10 @@ static void check_cnps(struct checker *checker, const struct link *link)
 		    (other == link || (is_switch_port(link) && same_fabric(other, link))))
 			dscps |= BIT(port_setting(other->port, ROCE_A_PORT_CNP_DSCP) % ROCE_DSCPS);
 	}
-	for (dscps = dscps ?: BIT(CNP_DSCP); dscps; dscps &= dscps - 1)
+	dscps = dscps ?: BIT(CNP_DSCP);
+	if (is_switch_port(link) && of_switch[ROCE_A_SWITCH_SFC])
+		dscps |= BIT(of_switch[ROCE_A_SWITCH_SFC_DSCP] % ROCE_DSCPS);
+	for (; dscps; dscps &= dscps - 1)
 		check_cnp_queue(checker, link, __builtin_ctzll(dscps));
 }
 
@@ -270,11 +274,12 @@ void check_port(struct checker *checker, const struct link *link)
 	check_classification(checker, link);
 	check_cnps(checker, link);
 	check_watchdog(checker, link);
+	check_credits(checker, link);
 	if (port_is_host(link->port))
 		check_host(checker, link);
 
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++) {
-		if (is_switch_port(link) && carries_data(link, i)) {
+		if (is_switch_port(link) && has_pfc(link, i) && carries_data(link, i)) {
 			check_ecn(checker, link, i);
 			check_headroom(checker, link, i);
 		}

@@ -149,13 +149,7 @@ static int apply_port(struct context *ctx, const struct planned_port *planned, s
 
 static int apply_switch(struct context *ctx, const struct values *settings, struct error *err)
 {
-	struct switch_state before;
-
-	if (switch_get(&ctx->generic, &before, err) ||
-	    switch_set(&ctx->generic, &(struct switch_request){ settings, .replace = true }, err))
-		return -1;
-	undo_record_switch(ctx, &before.settings);
-	return 0;
+	return switch_change(ctx, &(struct switch_request){ settings, .replace = true }, err);
 }
 
 static int delete_others(struct context *ctx, const struct plan *plan, struct error *err)

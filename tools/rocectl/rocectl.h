@@ -2,6 +2,8 @@
 #ifndef ROCE_ROCECTL_H
 #define ROCE_ROCECTL_H
 
+#include <stdlib.h>
+
 #include "escape.h"
 #include "genl.h"
 #include "json.h"
@@ -120,16 +122,24 @@ int devices_select(struct context *ctx, const struct command *cmd, enum selectio
 /* port.c */
 int port_check_vacant(const struct port *port, struct error *err);
 
+/* switch.c. Routing takes a packet's own hash only under this policy; -1 is a kernel without. */
+#define HASH_POLICY "ipv%d/fib_multipath_hash_policy"
+#define is_good_hash_policy(policy) (abs(policy) == 1)
+
+int switch_change(struct context *ctx, const struct switch_request *request, struct error *err);
+
 /* undo.c */
 enum change {
 	PORT_ADDED,
 	PORT_CHANGED,
 	PORT_DELETED,
 	SWITCH_CHANGED,
+	POLICY_CHANGED,
 };
 
 void undo_record(struct context *ctx, enum change change, const struct port *before);
 void undo_record_switch(struct context *ctx, const struct values *before);
+void undo_record_policy(struct context *ctx, int version, int before);
 void undo_all(struct context *ctx);
 
 #endif /* ROCE_ROCECTL_H */

@@ -2,6 +2,7 @@
 /* rocectl switch */
 
 #include "rocectl.h"
+#include "sysctl.h"
 #include "text.h"
 
 static void help(void)
@@ -13,6 +14,7 @@ static void help(void)
 	     "\nOPTIONS:");
 	text_list_options(stdout, switch_options);
 	puts("\n\"buffer auto\" is none until a queue has \"alpha\" or \"reserved\", and then 16mb.\n"
+	     "\"flowlet-gap auto\" is the time for 512kb at the rate of the ingress port.\n"
 	     "\nCounters (\"stats clear\" with no device restarts the peak):");
 	text_counters_help(stdout, switch_counters);
 }
@@ -45,15 +47,38 @@ static int show(struct context *ctx, const struct command *cmd, struct error *er
 	return 0;
 }
 
+static int set_hash_policy(struct context *ctx, int version, struct error *err)
+{
+	int before = sysctl_get(HASH_POLICY, version);
+
+	if (is_good_hash_policy(before))
+		return 0;
+	if (sysctl_set(1, err, HASH_POLICY, version))
+		return fail_in(err, "balance needs a hash policy of 1");
+	undo_record_policy(ctx, version, before);
+	fprintf(stderr, "rocectl: balance needs net.ipv%d.fib_multipath_hash_policy=1; it was %d\n", version, before);
+	return 0;
+}
+
+/* It can be taken back. */
+int switch_change(struct context *ctx, const struct switch_request *request, struct error *err)
+{
+	struct switch_state state;
+
+	if (switch_get(&ctx->generic, &state, err) || switch_set(&ctx->generic, request, err))
+		return -1;
+	undo_record_switch(ctx, &state.settings);
+
+	if (switch_get(&ctx->generic, &state, err))
+		return -1;
+	if (!state.settings.value[ROCE_A_SWITCH_BALANCE])
+		return 0;
+	return -(set_hash_policy(ctx, 4, err) || set_hash_policy(ctx, 6, err));
+}
+
 static int set(struct context *ctx, const struct command *cmd, struct error *err)
 {
-	struct switch_state before;
-
-	if (switch_get(&ctx->generic, &before, err) ||
-	    switch_set(&ctx->generic, &(struct switch_request){ &cmd->switch_change }, err))
-		return -1;
-	undo_record_switch(ctx, &before.settings);
-	return 0;
+	return switch_change(ctx, &(struct switch_request){ &cmd->switch_change }, err);
 }
 
 static const struct verb verbs[] = {

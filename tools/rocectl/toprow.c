@@ -22,7 +22,7 @@ static int bar_width(int width)
 
 static struct top_row measure(const struct link *link, unsigned int queue)
 {
-	double in = link_time_share(link, queue, ROCE_A_QSTAT_PAUSE_RECEIVED_NS);
+	double in = link_held_share(link, queue);
 	double out = link_time_share(link, queue, ROCE_A_QSTAT_PAUSE_SENT_NS);
 	struct top_row row = { link, queue };
 
@@ -44,7 +44,7 @@ static struct top_row measure(const struct link *link, unsigned int queue)
 static unsigned int main_queue(const struct link *link)
 {
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
-		if (queue_setting(link->port, i, ROCE_A_QUEUE_PFC))
+		if (queue_is_lossless(&link->port->settings.queues[i]))
 			return i;
 	return 0;
 }
@@ -137,6 +137,14 @@ static void draw_bar(const struct top_row *row, char *bar, int width)
 		bar[width - 1] = '>';
 }
 
+/* What the queue may send now, and the neighbour's whole buffer. */
+static void draw_credit(const struct top_row *row, char *bar, int width)
+{
+	snprintf(bar, width + 1, "cred %s/%s",
+		 brief((double)link_count(row->link, row->queue, ROCE_A_QSTAT_CREDIT_BYTES), 1024).text,
+		 brief((double)link_count(row->link, row->queue, ROCE_A_QSTAT_CREDIT_PEER_BYTES), 1024).text);
+}
+
 static uint64_t cnps(const struct link *link)
 {
 	const uint64_t *value = link->port->totals.value;
@@ -183,7 +191,7 @@ struct top_line top_format(const struct top_row *row, int width)
 	int len;
 
 	name = tail_of(label.text, name_width(width), &len);
-	draw_bar(row, bar, bar_width(width));
+	(queue_setting(link->port, queue, ROCE_A_QUEUE_CREDIT) ? draw_credit : draw_bar)(row, bar, bar_width(width));
 	snprintf(line.text, sizeof(line.text), FORMAT, name, name_width(width) - len, "",
 		 unit_exact(UNIT_NUMBER, queue).text, brief(row->figures[BY_RATE], 1000).text,
 		 percent(row->figures[BY_RATE] / (double)port_setting(link->port, ROCE_A_PORT_RATE))
@@ -191,7 +199,7 @@ struct top_line top_format(const struct top_row *row, int width)
 		 brief(row->figures[BY_DEPTH], 1024).text, bar_width(width),
 		 link_count(link, queue, ROCE_A_QSTAT_STORM) ? "PAUSE STORM" : bar,
 		 per_second(link, link_growth(link, queue, ROCE_A_QSTAT_CE_MARKED)).text,
-		 percent(link_time_share(link, queue, ROCE_A_QSTAT_PAUSE_RECEIVED_NS)).text,
+		 percent(link_held_share(link, queue)).text,
 		 percent(link_time_share(link, queue, ROCE_A_QSTAT_PAUSE_SENT_NS)).text,
 		 per_second(link, queue == main_queue(link) ? new_cnps(link) : 0).text,
 		 per_second(link, link_growth(link, queue, ROCE_A_QSTAT_DROPS)).text);
@@ -206,7 +214,7 @@ struct top_line top_summary(const struct view *view)
 	for (size_t i = 0; i < view->count * ROCE_QUEUES; i++) {
 		const struct link *link = view->ports[i / ROCE_QUEUES];
 
-		paused += !!link_growth(link, i % ROCE_QUEUES, ROCE_A_QSTAT_PAUSE_RECEIVED_NS);
+		paused += link_held_share(link, i % ROCE_QUEUES) > 0;
 		storms += link_count(link, i % ROCE_QUEUES, ROCE_A_QSTAT_STORM);
 		dropping += !!link_growth(link, i % ROCE_QUEUES, ROCE_A_QSTAT_DROPS);
 	}

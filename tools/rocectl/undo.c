@@ -7,11 +7,13 @@
 #include <stdio.h>
 
 #include "rocectl.h"
+#include "sysctl.h"
 
 struct undo_step {
 	enum change change;
 	struct port before;
 	struct values switch_before;
+	int ip_version, policy_before;
 };
 
 void undo_record(struct context *ctx, enum change change, const struct port *before)
@@ -27,6 +29,11 @@ void undo_record_switch(struct context *ctx, const struct values *before)
 	APPEND(ctx->undo, ctx->undo_count, step);
 }
 
+void undo_record_policy(struct context *ctx, int version, int before)
+{
+	APPEND(ctx->undo, ctx->undo_count, (struct undo_step){ POLICY_CHANGED, { .name = "the switch" }, .ip_version = version, before });
+}
+
 static int undo_step(struct context *ctx, struct undo_step *step, struct error *err)
 {
 	struct request request = { .settings = &step->before.settings, .replace = true };
@@ -35,6 +42,8 @@ static int undo_step(struct context *ctx, struct undo_step *step, struct error *
 		return switch_set(&ctx->generic,
 				  &(struct switch_request){ &step->switch_before, .replace = true },
 				  err);
+	if (step->change == POLICY_CHANGED)
+		return sysctl_set(step->policy_before, err, HASH_POLICY, step->ip_version);
 	if (step->change == PORT_ADDED)
 		return qdisc_delete(&ctx->route, &step->before, err);
 

@@ -2,7 +2,7 @@
 /*
  * The graph behind "rocectl why". A paused queue waits for the switch at the
  * other end of its link, and so for the queues in which that switch holds the
- * packets that came in over the link.
+ * packets that came in over the link. A queue that has no credit counts as paused.
  */
 
 #include <errno.h>
@@ -70,8 +70,8 @@ static struct waiter measure(const struct link *link, unsigned int queue)
 {
 	struct waiter waiter = { link, queue };
 
-	waiter.paused = link_time_share(link, queue, ROCE_A_QSTAT_PAUSE_RECEIVED_NS);
-	waiter.stuck = link_count(link, queue, ROCE_A_QSTAT_PAUSED) &&
+	waiter.paused = link_held_share(link, queue);
+	waiter.stuck = (link_count(link, queue, ROCE_A_QSTAT_PAUSED) || link_count(link, queue, ROCE_A_QSTAT_CREDIT_STALLED)) &&
 		       link_count(link, queue, ROCE_A_QSTAT_BACKLOG_BYTES) &&
 		       !link_growth(link, queue, ROCE_A_QSTAT_TX_PACKETS);
 	waiter.stuck |= link_count(link, queue, ROCE_A_QSTAT_STORM);
@@ -89,7 +89,11 @@ bool waiter_is_paused_by_switch(const struct waiter *waiter)
 {
 	const struct link *peer = waiter->link->peer;
 
-	return peer && peer->port && link_growth(peer, waiter->queue, ROCE_A_QSTAT_PAUSE_SENT_NS);
+	if (!peer || !peer->port)
+		return false;
+	if (waiter_has_credits(waiter))
+		return link_count(peer, waiter->queue, ROCE_A_QSTAT_INGRESS_BACKLOG_BYTES);
+	return link_growth(peer, waiter->queue, ROCE_A_QSTAT_PAUSE_SENT_NS);
 }
 
 static uint64_t held_from(const struct waiter *waiter, const struct link *ingress)

@@ -38,4 +38,9 @@ int waits_watch(struct waits *waits, struct context *ctx, const struct command *
 void waits_free(struct waits *waits);
 bool waiter_is_paused_by_switch(const struct waiter *waiter);
 
+static inline bool waiter_has_credits(const struct waiter *waiter)
+{
+	return queue_setting(waiter->link->port, waiter->queue, ROCE_A_QUEUE_CREDIT);
+}
+
 #endif /* ROCE_WAITS_H */

@@ -13,7 +13,8 @@ static void help(void)
 	     "\n"
 	     "Follows the pauses at these ports, through any namespace, to their cause: a\n"
 	     "congested queue, a device that sends pauses, or a deadlock. Victims are flows\n"
-	     "that are held up although they do not go where the cause is.\n"
+	     "that are held up although they do not go where the cause is. A queue that\n"
+	     "has no credit counts as paused.\n"
 	     "\n"
 	     "  --all             every namespace, as when this one has no ports\n"
 	     "  --interval TIME   for which it watches; 1s by default");
@@ -21,12 +22,17 @@ static void help(void)
 
 static const char *const kinds[] = {
 	[CAUSE_DEADLOCK] = "deadlock", [CAUSE_CYCLE] = "cycle",		  [CAUSE_STORM] = "storm",
-	[CAUSE_PAUSES] = "pauses",     [CAUSE_CONGESTION] = "congestion",
+	[CAUSE_PAUSES] = "pauses",     [CAUSE_CREDIT] = "credit", [CAUSE_CONGESTION] = "congestion",
 };
 
 static uint64_t backlog_of(const struct waiter *waiter)
 {
 	return link_count(waiter->link, waiter->queue, ROCE_A_QSTAT_BACKLOG_BYTES);
+}
+
+static uint64_t credit_of(const struct waiter *waiter)
+{
+	return link_count(waiter->link, waiter->queue, ROCE_A_QSTAT_CREDIT_BYTES);
 }
 
 static struct json_object *add_waiter(struct json_object *array, const struct waiter *waiter)
@@ -36,6 +42,8 @@ static struct json_object *add_waiter(struct json_object *array, const struct wa
 	json_add_link(json, waiter->link);
 	json_add_number(json, "backlog_bytes", UNIT_SIZE, backlog_of(waiter));
 	json_add_number(json, "paused", UNIT_FRACTION, (uint64_t)(waiter->paused * ROCE_SHARE_ONE));
+	if (waiter_has_credits(waiter))
+		json_add_number(json, "credit_bytes", UNIT_SIZE, credit_of(waiter));
 	if (waiter->link->peer) {
 		peer = checked(json_object_new_object());
 		json_add_link(peer, waiter->link->peer);
@@ -76,7 +84,12 @@ static void print_paused(const struct waiter *waiter, unsigned int depth)
 	const struct link *peer = waiter->link->peer;
 
 	printf("%*s%s ", 2 * (int)depth, "", label_of(waiter->link));
-	if (waiter->paused)
+	if (waiter->paused && waiter_has_credits(waiter))
+		printf("is stalled %.0f%% of the time for credit from %s, with %s of it left and %s waiting\n",
+		       100 * waiter->paused, peer ? label_of(peer) : "its peer",
+		       unit_rounded(UNIT_SIZE, credit_of(waiter)).text,
+		       unit_rounded(UNIT_SIZE, backlog_of(waiter)).text);
+	else if (waiter->paused)
 		printf("is paused %.0f%% of the time by %s, with %s waiting\n",
 		       100 * waiter->paused, peer ? label_of(peer) : "its peer",
 		       unit_rounded(UNIT_SIZE, backlog_of(waiter)).text);
@@ -103,6 +116,10 @@ static void print_root(const struct cause *cause)
 			printf("%s -> ", label_of(cause->root[i]->link));
 		printf("%s%s\n", label_of(link),
 		       cause->kind == CAUSE_CYCLE ? ", which still moves but can deadlock" : "");
+	} else if (cause->kind == CAUSE_CREDIT) {
+		puts(link_count(link, root->queue, ROCE_A_QSTAT_CREDIT_PEER_BYTES) ?
+			     "the neighbour's buffer is less than a round trip, or it is congested out of sight" :
+			     "the neighbour gives none");
 	} else if (link->peer) {
 		printf("%s sends pause frames, and is no congested roce port\n",
 		       label_of(link->peer));

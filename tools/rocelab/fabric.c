@@ -12,6 +12,7 @@
 #include "hosts.h"
 #include "machine.h"
 #include "netns.h"
+#include "sysctl.h"
 
 #include <linux/rocewire.h>
 #include <linux/rtnetlink.h>

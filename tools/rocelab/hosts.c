@@ -14,9 +14,9 @@
 
 #include "fabric.h"
 #include "hosts.h"
-#include "netns.h"
 #include "process.h"
 #include "rxe.h"
+#include "sysctl.h"
 
 #include <linux/rtnetlink.h>
 

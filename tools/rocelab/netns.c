@@ -4,9 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <limits.h>
 #include <sched.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,22 +97,4 @@ void netns_remove_of_lab(const char *lab)
 		unlink(found.gl_pathv[i]);
 	}
 	globfree(&found);
-}
-
-int sysctl_set(int value, struct error *err, const char *format, ...)
-{
-	char path[PATH_MAX] = "/proc/sys/net/";
-	va_list args;
-	int fd, ret = 0;
-
-	va_start(args, format);
-	vsnprintf(path + strlen(path), sizeof(path) - strlen(path), format, args);
-	va_end(args);
-
-	fd = open(path, O_WRONLY | O_CLOEXEC);
-	if (fd < 0 ? errno != ENOENT : dprintf(fd, "%d", value) < 0)
-		ret = fail(err, "cannot set %s: %s", path, strerror(errno));
-	if (fd >= 0)
-		close(fd);
-	return ret;
 }

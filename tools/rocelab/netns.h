@@ -13,7 +13,4 @@ int netns_enter(int fd, struct error *err);
 bool netns_any_of_lab(const char *lab);
 void netns_remove_of_lab(const char *lab);
 
-/* In the present namespace. One that the kernel lacks is passed over. */
-PRINTF_LIKE(3) int sysctl_set(int value, struct error *err, const char *format, ...);
-
 #endif /* ROCELAB_NETNS_H */

@@ -8,6 +8,19 @@
 
 #define ROCEWIRE_KIND	"rocewire"
 
+#define ROCEWIRE_BER_ONE	1000000000000000000ULL	/* a bit error rate of 1 */
+#define ROCEWIRE_MAX_BER	(ROCEWIRE_BER_ONE / 1000)
+
+enum rocewire_fec {
+	ROCEWIRE_FEC_OFF,
+	ROCEWIRE_FEC_LIGHT,
+	ROCEWIRE_FEC_STRONG,
+};
+
+/* The default of ROCEWIRE_A_FEC_DELAY, in ns. */
+#define ROCEWIRE_FEC_DELAY(fec) \
+	((fec) == ROCEWIRE_FEC_STRONG ? 100 : (fec) == ROCEWIRE_FEC_LIGHT ? 10 : 0)
+
 enum {
 	ROCEWIRE_A_UNSPEC,
 	ROCEWIRE_A_PAD,
@@ -25,6 +38,12 @@ enum {
 	ROCEWIRE_A_LATE,		/* u64, dump: delivered over one largest frame too late */
 	ROCEWIRE_A_LATE_MAX,		/* u64, time, dump: the worst of those */
 	ROCEWIRE_A_THROTTLED,		/* u64, dump: stops because too much was on its way here */
+	ROCEWIRE_A_BER,			/* u64, parts of ROCEWIRE_BER_ONE, before FEC */
+	ROCEWIRE_A_FEC,			/* u32, enum rocewire_fec; it resets FEC_DELAY */
+	ROCEWIRE_A_FEC_DELAY,		/* u64, time */
+	ROCEWIRE_A_RETRY,		/* u32, boolean */
+	ROCEWIRE_A_CORRECTED,		/* u64, dump: flits for this end that FEC mended */
+	ROCEWIRE_A_REPLAYED,		/* u64, dump: and those that were sent again */
 	__ROCEWIRE_A_MAX,
 };
 

@@ -17,6 +17,7 @@
 #define ROCE_MAP_KEEP		0xff	/* in a request: leave this map entry alone */
 #define ROCE_SHARE_ONE		1000000000
 #define ROCE_NOTE_LEN		64
+#define ROCE_CREDIT_MIN_FRAMES	3	/* the least credit, in largest frames */
 
 enum roce_role {
 	ROCE_ROLE_SWITCH,
@@ -61,6 +62,13 @@ enum roce_watchdog_action {
 enum roce_balance {
 	ROCE_BALANCE_OFF,
 	ROCE_BALANCE_ECMP,
+	ROCE_BALANCE_FLOWLET,
+	ROCE_BALANCE_SPRAY,
+};
+
+enum roce_spray {
+	ROCE_SPRAY_WRITE_ONLY,
+	ROCE_SPRAY_ALL,
 };
 
 enum roce_cc_kind {
@@ -128,6 +136,10 @@ enum {
 	ROCE_A_PORT_DRIVER_DCB,		/* flag, dump: dcbnl goes to the driver, not to the port */
 	ROCE_A_PORT_WRED_SEED,		/* u32, of WRED; 0 is a random one */
 	ROCE_A_PORT_DCQCN_SAMPLED,	/* u32, boolean */
+	ROCE_A_PORT_SFC_INTERVAL,	/* u64, time */
+	ROCE_A_PORT_SFC_MAX_PAUSE,	/* u64, time */
+	ROCE_A_PORT_SFC_PROXY,		/* u32, boolean */
+	ROCE_A_PORT_SFC_OBEY,		/* u32, boolean */
 	__ROCE_A_PORT_MAX,
 };
 
@@ -155,6 +167,9 @@ enum {
 	ROCE_A_QUEUE_RESERVED,		/* u32, size */
 	ROCE_A_QUEUE_ALPHA,		/* u64, a share that may be above one; 0 is off */
 	ROCE_A_QUEUE_XON_OFFSET,	/* u32, size */
+	ROCE_A_QUEUE_SFC_THRESHOLD,	/* u32, size; 0 is off */
+	ROCE_A_QUEUE_SFC_TARGET,	/* u32, size */
+	ROCE_A_QUEUE_CREDIT,		/* u32, size; 0 is off */
 	__ROCE_A_QUEUE_MAX,
 };
 
@@ -193,6 +208,13 @@ enum {
 	ROCE_A_PSTAT_FLOW_ENTRIES,
 	ROCE_A_PSTAT_FLOW_EVICTIONS,
 	ROCE_A_PSTAT_FLOW_OVERFLOWS,
+	ROCE_A_PSTAT_FLOWLETS,
+	ROCE_A_PSTAT_FLOWLETS_MOVED,
+	ROCE_A_PSTAT_SPRAYED_PACKETS,
+	ROCE_A_PSTAT_SFC_SENT,
+	ROCE_A_PSTAT_SFC_RECEIVED,
+	ROCE_A_PSTAT_SFC_IGNORED,
+	ROCE_A_PSTAT_SFC_PROXIED,
 	__ROCE_A_PSTAT_MAX,
 };
 
@@ -239,6 +261,13 @@ enum {
 	ROCE_A_QSTAT_PAUSED,
 	ROCE_A_QSTAT_PAUSING,
 	ROCE_A_QSTAT_STORM,
+	ROCE_A_QSTAT_CREDIT_BYTES,
+	ROCE_A_QSTAT_CREDIT_PEER_BYTES,
+	ROCE_A_QSTAT_CREDIT_STALLED,
+	ROCE_A_QSTAT_CREDIT_STALLS,
+	ROCE_A_QSTAT_CREDIT_STALL_NS,
+	ROCE_A_QSTAT_CREDIT_SENT,
+	ROCE_A_QSTAT_CREDIT_RECEIVED,
 	__ROCE_A_QSTAT_MAX,
 };
 
@@ -274,6 +303,10 @@ enum {
 	ROCE_A_SWITCH_BUFFER,		/* u32, size; "auto" is its default, and 0 is none */
 	ROCE_A_SWITCH_BALANCE,		/* u32, enum roce_balance */
 	ROCE_A_SWITCH_BALANCE_SEED,	/* u32 */
+	ROCE_A_SWITCH_FLOWLET_GAP,	/* u64, time; "auto" is its default, and is given as 0 */
+	ROCE_A_SWITCH_SPRAY,		/* u32, enum roce_spray */
+	ROCE_A_SWITCH_SFC,		/* u32, boolean */
+	ROCE_A_SWITCH_SFC_DSCP,		/* u32 */
 	__ROCE_A_SWITCH_MAX,
 };
 
@@ -287,6 +320,7 @@ enum {
 	ROCE_A_SSTAT_SHARED_BYTES,
 	ROCE_A_SSTAT_SHARED_USED_BYTES,
 	ROCE_A_SSTAT_SHARED_PEAK_BYTES,
+	ROCE_A_SSTAT_PATH_CHANGES,
 	__ROCE_A_SSTAT_MAX,
 };
 
@@ -378,6 +412,8 @@ enum {
 enum roce_link_type {
 	ROCE_LINK_QUERY = 1,
 	ROCE_LINK_ANSWER,
+	ROCE_LINK_CREDIT,
+	ROCE_LINK_SFC,
 };
 
 struct roce_link_header {
@@ -398,6 +434,34 @@ struct roce_probe {
 	__u8 pfc;			/* mask: the priorities whose pauses it obeys */
 	__u8 heard;			/* boolean: the PFC frame arrived */
 	__u8 reserved[2];
+};
+
+/*
+ * The credits of one queue, for both directions of a link. It goes to 01:80:c2:00:00:0e.
+ * Counts are of frame bytes, at least 60 a frame. They start anywhere and wrap.
+ */
+struct roce_credit_update {
+	struct roce_link_header header;
+	__be64 sent;			/* what its sender has sent before it */
+	__be64 limit;			/* how far its receiver's own count may go */
+	__be32 size;			/* of its sender's buffer */
+	__u8 queue;
+	__u8 query;			/* boolean: answer at once */
+	__u8 reserved[2];
+};
+
+/*
+ * Source flow control crosses switches, so it is UDP. It has the addresses of the
+ * packet that met congestion, swapped, and that packet's source port.
+ */
+#define ROCE_SFC_PORT		47910
+
+struct roce_sfc_message {
+	struct roce_link_header header;
+	__be64 pause_ns;
+	__u8 priority;			/* of the congested queue */
+	__u8 reserved[3];
+	__u8 transport[20];		/* the packet's BTH and what follows it */
 };
 
 #endif /* _UAPI_LINUX_SCH_ROCE_H */
