@@ -308,3 +308,14 @@ struct quantity unit_rounded(enum unit unit, uint64_t value)
 	whole = value / suffix->factor;
 	return format(value, suffix->factor, (whole < 10) + (whole < 100), suffix->names);
 }
+
+int parse_between(enum unit unit, const char *text, uint64_t low, uint64_t high, uint64_t *value,
+		  struct error *err)
+{
+	if (unit_parse(unit, text, value, err))
+		return -1;
+	if (*value < low || *value > high)
+		return fail(err, "%.64s is not from %s to %s", text, unit_exact(unit, low).text,
+			    unit_exact(unit, high).text);
+	return 0;
+}

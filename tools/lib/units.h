@@ -21,6 +21,8 @@ struct quantity {
 };
 
 int unit_parse(enum unit unit, const char *text, uint64_t *value, struct error *err);
+int parse_between(enum unit unit, const char *text, uint64_t low, uint64_t high, uint64_t *value,
+		  struct error *err);
 
 /* Text that unit_parse() reads back as the same value. */
 struct quantity unit_exact(enum unit unit, uint64_t value);

@@ -25,8 +25,6 @@ bool is_scalar_key(const char *key);
 void scalars_offer(struct suggestion *suggestion);
 int scalar_set(struct lab *lab, const char *key, const char *text, struct error *err);
 int scalars_override(struct lab *lab, struct overrides *overrides, struct error *err);
-int parse_between(enum unit unit, const char *text, uint64_t low, uint64_t high, uint64_t *value,
-		  struct error *err);
 
 struct json_object;
 void scalars_add_json(struct json_object *json, const struct lab *lab);

@@ -326,7 +326,7 @@ static int read_scalars(struct document *doc, struct lab *lab, item *root)
 			return item_blame(doc, item_value(doc, root, i));
 		}
 	}
-	return scalars_override(lab, doc->overrides, doc->err);
+	return scalars_override(lab, dialect_of(doc)->overrides, doc->err);
 }
 
 static int check_hosts(struct document *doc, const struct lab *lab, item *root)

@@ -134,8 +134,9 @@ static void describe(struct document *doc)
 		paragraph_add(&paragraph, word, "");
 	paragraph_end(&paragraph);
 
-	for (size_t i = 0; i < doc->parameter_count; i++) {
-		char *pair = formatted("%s=%s", doc->parameters[i].name, doc->parameters[i].value);
+	for (size_t i = 0; i < dialect_of(doc)->parameter_count; i++) {
+		char *pair = formatted("%s=%s", dialect_of(doc)->parameters[i].name,
+				       dialect_of(doc)->parameters[i].value);
 
 		paragraph_add(&paragraph, i ? pair : "Parameters:", i ? "" : pair);
 		free(pair);

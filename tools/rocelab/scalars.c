@@ -51,17 +51,6 @@ void scalars_offer(struct suggestion *suggestion)
 		suggestion_offer(suggestion, scalar->key);
 }
 
-int parse_between(enum unit unit, const char *text, uint64_t low, uint64_t high, uint64_t *value,
-		  struct error *err)
-{
-	if (unit_parse(unit, text, value, err))
-		return -1;
-	if (*value < low || *value > high)
-		return fail(err, "%.64s is not from %s to %s", text, unit_exact(unit, low).text,
-			    unit_exact(unit, high).text);
-	return 0;
-}
-
 int scalar_set(struct lab *lab, const char *key, const char *text, struct error *err)
 {
 	const struct scalar *scalar = find(key);

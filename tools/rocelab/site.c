@@ -17,8 +17,6 @@
 #include "site.h"
 #include "vm.h"
 
-volatile sig_atomic_t interrupted;
-
 char *sites_path(const char *file)
 {
 	const char *runtime = getenv("XDG_RUNTIME_DIR");

@@ -6,15 +6,13 @@
 #include <stdio.h>
 
 #include "lab.h"
+#include "loop.h"
 
 #define MAX_LAB_NAME 32
 
 /* Hosts in the initial namespace have addresses, tables and devices by their lab's slot. */
 #define SLOTS 64
 #define SLOT_HOSTS 1024
-
-/* The signal that asked us to stop, or 0. */
-extern volatile sig_atomic_t interrupted;
 
 /*
  * A lab's claim on this machine: a directory that is made before anything else, and

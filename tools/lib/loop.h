@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ROCELAB_LOOP_H
-#define ROCELAB_LOOP_H
+#ifndef ROCE_LOOP_H
+#define ROCE_LOOP_H
+
+#include <signal.h>
 
 #include "util.h"
+
+/* The signal that asked us to stop, or 0. */
+extern volatile sig_atomic_t interrupted;
 
 #define NEVER UINT64_MAX
 
@@ -35,4 +40,4 @@ void loop_unwatch(struct loop *loop, int fd);
 void loop_add_timer(struct loop *loop, struct waiter *waiter);
 int loop_run(struct loop *loop, struct error *err);
 
-#endif /* ROCELAB_LOOP_H */
+#endif /* ROCE_LOOP_H */

@@ -10,9 +10,10 @@
 #include <unistd.h>
 
 #include "loop.h"
-#include "site.h"
 
 #define BATCH 64
+
+volatile sig_atomic_t interrupted;
 
 int loop_watch(struct loop *loop, int fd, uint32_t events, struct waiter *waiter, struct error *err)
 {
