@@ -37,6 +37,8 @@ SHARED_FILES = Kbuild $(filter-out %.mod.c,$(wildcard $(addprefix kmod/,Kbuild *
 
 install-tools: tools
 	install -D $(BUILD)/bin/rocectl $(DESTDIR)$(PREFIX)/sbin/rocectl
+	install -D $(BUILD)/bin/roce-healthd $(DESTDIR)$(PREFIX)/sbin/roce-healthd
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man8 Documentation/man/roce-healthd.8
 	install -D -m 644 $(BUILD)/tc/q_roce.so $(DESTDIR)$(TC_LIB_DIR)/q_roce.so
 	install -D $(BUILD)/bin/rocelab $(DESTDIR)$(PREFIX)/bin/rocelab
 	install -D -m 644 $(BUILD)/$(PRELOAD) $(DESTDIR)$(PREFIX)/$(PRELOAD)
@@ -50,6 +52,7 @@ uninstall: headers
 	rm -f $(addprefix $(DESTDIR),$(MODULE_DIR)/sch_roce.ko $(MODULE_DIR)/rocewire.ko \
 		$(TC_LIB_DIR)/q_roce.so $(IP_LIB_DIR)/link_rocewire.so)
 	rm -rf $(addprefix $(DESTDIR)$(PREFIX)/,sbin/rocectl bin/rocelab lib/sch_roce share/sch_roce \
+		sbin/roce-healthd share/man/man8/roce-healthd.8 \
 		include/linux/sch_roce.h include/linux/rocewire.h)
 	$(if $(DESTDIR),,depmod $(KRELEASE))
 

@@ -8,6 +8,8 @@ PURE_KMOD := $(patsubst %,kmod/%.c,account cnp config credit datagram dcqcn defa
 	profile sched settings watchdog wire/flit wred)
 KMOD_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuapi -iquote kmod -fno-strict-aliasing -Wall
 
+PURE_HEALTHD := $(patsubst %,tools/healthd/%.c,base64 path score value) tools/lib/util.c
+
 UNITS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/unit/*/*.c))
 FUZZERS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/fuzz/*.c))
 TEST_HEADERS := $(wildcard kmod/*.h kmod/wire/*.h tools/lib/*.h uapi/linux/*.h selftests/*/*.h)
@@ -20,10 +22,14 @@ $(BUILD)/unit/kmod/%: selftests/unit/kmod/%.c $(PURE_KMOD) $(TEST_HEADERS)
 	$(call LINK_TEST,$(CC) $(KMOD_FLAGS)) -lcmocka -lz -lm -pthread
 
 $(BUILD)/unit/tools/%: selftests/unit/tools/%.c $(LIB_SOURCES) $(TEST_HEADERS)
-	$(call LINK_TEST,$(CC) $(TOOL_FLAGS)) -lcmocka -lm $(TOOL_LIBS)
+	$(call LINK_TEST,$(CC) $(TOOL_FLAGS)) -lcmocka -lm $(call libs,yaml-0.1)
+
+$(BUILD)/unit/healthd/%: selftests/unit/healthd/%.c $(PURE_HEALTHD) $(wildcard tools/healthd/*.h) \
+		$(TEST_HEADERS)
+	$(call LINK_TEST,$(CC) $(TOOL_FLAGS) -iquote tools/healthd) -lcmocka -lm $(TOOL_LIBS)
 
 $(BUILD)/fuzz/options: selftests/fuzz/options.c $(LIB_SOURCES) $(TEST_HEADERS)
-	$(call LINK_TEST,clang -fsanitize=fuzzer $(TOOL_FLAGS)) $(TOOL_LIBS)
+	$(call LINK_TEST,clang -fsanitize=fuzzer $(TOOL_FLAGS)) $(call libs,yaml-0.1)
 
 $(BUILD)/fuzz/%: selftests/fuzz/%.c $(PURE_KMOD) $(TEST_HEADERS)
 	$(call LINK_TEST,clang -fsanitize=fuzzer $(KMOD_FLAGS)) -lz

@@ -5,7 +5,9 @@
 LIBRARIES := libmnl json-c smartcols
 ROCECTL_LIBRARIES := ncursesw
 ROCELAB_LIBRARIES := libnl-route-3.0 yaml-0.1 libibverbs libpcap zlib
-ALL_LIBRARIES := $(LIBRARIES) $(ROCECTL_LIBRARIES) $(ROCELAB_LIBRARIES) librdmacm
+HEALTHD_LIBRARIES := yaml-0.1 libcurl
+ALL_LIBRARIES := $(sort $(LIBRARIES) $(ROCECTL_LIBRARIES) $(ROCELAB_LIBRARIES) \
+	$(HEALTHD_LIBRARIES) librdmacm)
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
@@ -23,7 +25,8 @@ link = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 PRELOAD := lib/sch_roce/librocelab.so
 DATA := $(addprefix $(BUILD)/share/sch_roce/,scenarios scripts)
 
-tools: $(addprefix $(BUILD)/,bin/rocectl bin/rocelab tc/q_roce.so ip/link_rocewire.so $(PRELOAD)) $(DATA)
+tools: $(addprefix $(BUILD)/,bin/rocectl bin/rocelab bin/roce-healthd tc/q_roce.so \
+	ip/link_rocewire.so $(PRELOAD)) $(DATA)
 
 libraries:
 	@pkg-config --exists $(ALL_LIBRARIES) || { \
@@ -43,6 +46,9 @@ $(BUILD)/bin/rocectl: $(call objects,rocectl) $(LIB)
 
 $(BUILD)/bin/rocelab: $(call objects,rocelab) $(LIB)
 	$(link) $(call libs,$(ROCELAB_LIBRARIES)) -lm
+
+$(BUILD)/bin/roce-healthd: $(call objects,healthd) $(LIB)
+	$(link) $(call libs,$(HEALTHD_LIBRARIES)) -lm
 
 $(BUILD)/tc/q_roce.so: $(call objects,tc) $(LIB)
 	$(link) -shared $(TOOL_LIBS)

@@ -10,12 +10,12 @@ declare -A NEEDS=(
 		libmnl-dev:libmnl.pc libjson-c-dev:json-c.pc libsmartcols-dev:smartcols.pc
 		libncurses-dev:ncursesw.pc libnl-route-3-dev:libnl-route-3.0.pc libyaml-dev:yaml-0.1.pc
 		libibverbs-dev:libibverbs.pc librdmacm-dev:librdmacm.pc libpcap-dev:libpcap.pc
-		zlib1g-dev:zlib.pc"
+		zlib1g-dev:zlib.pc libcurl4-openssl-dev:libcurl.pc"
 	[vm]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio
 		kmod:depmod xz-utils:xz util-linux:flock"
 	[rdma]="python3:python3 iproute2:rdma perftest:ib_write_bw ibverbs-providers"
 	[test]="libcmocka-dev:cmocka.pc ibverbs-utils:ibv_rc_pingpong rdmacm-utils:rping tshark:tshark
-		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool"
+		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool openssl:openssl"
 	[fuzz]="clang:clang libclang-rt-dev"
 	[lint]="sparse:sparse clang-format:clang-format clang-tidy:clang-tidy
 		shellcheck:shellcheck flake8:flake8 mypy:mypy perl:perl"
@@ -23,7 +23,7 @@ declare -A NEEDS=(
 )
 
 # Installing these would start them on this machine, so they are only unpacked.
-SERVICES=(lldpad prometheus prometheus-node-exporter)
+SERVICES=(etcd-client etcd-server lldpad prometheus prometheus-node-exporter)
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then

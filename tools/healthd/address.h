@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef HEALTHD_ADDRESS_H
+#define HEALTHD_ADDRESS_H
+
+#include "util.h"
+
+/* An IPv4 or IPv6 prefix. An address is one of full length. */
+struct prefix {
+	uint8_t family, len;
+	uint8_t bytes[16];
+};
+
+struct prefix_text {
+	char text[52];
+};
+
+int prefix_parse(const char *text, struct prefix *prefix, struct error *err);
+struct prefix_text prefix_text(const struct prefix *prefix);
+size_t prefix_size(const struct prefix *prefix);
+bool prefix_is_address(const struct prefix *prefix);
+bool prefixes_overlap(const struct prefix *a, const struct prefix *b);
+
+#endif /* HEALTHD_ADDRESS_H */

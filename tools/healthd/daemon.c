@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The daemon's life: start, one round of measuring and choosing at each interval, and the end. */
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "log.h"
+#include "machine.h"
+#include "status.h"
+
+static void update_nodes(struct daemon *daemon)
+{
+	for (size_t i = 0; i < daemon->node_count; i++)
+		if (daemon->board.changed || daemon->nodes[i].unfinished)
+			node_update(&daemon->nodes[i]);
+	daemon->board.changed = daemon->board.blocked = false;
+}
+
+/* Until etcd has answered or failed, the routes follow each score freely. */
+static void become_ready(struct daemon *daemon)
+{
+	if (daemon->ready || daemon->registry.state == REGISTRY_CONNECTING)
+		return;
+	update_nodes(daemon);
+	for (size_t i = 0; i < daemon->node_count; i++)
+		daemon->nodes[i].settled = true;
+	daemon->ready = true;
+
+	if (daemon->ready_fd < 0)
+		return;
+	if (write(daemon->ready_fd, "\n", 1) < 0)
+		warn_user("cannot write to --ready-fd: %s", strerror(errno));
+	if (daemon->ready_fd > STDERR_FILENO)
+		close(daemon->ready_fd);
+}
+
+/* Other scores wait for the interval, so that many writers do not cause many rounds. */
+static void on_news(struct registry *registry)
+{
+	struct daemon *daemon = owner_of(registry, struct daemon, registry);
+
+	if (daemon->board.blocked)
+		update_nodes(daemon);
+	become_ready(daemon);
+}
+
+static void sample(struct daemon *daemon)
+{
+	uint64_t interval_ns = daemon->config->interval_ns, now = now_ns();
+
+	for (size_t i = 0; i < daemon->agent_count; i++)
+		agent_sample(&daemon->agents[i], &daemon->board, daemon->config->expiry_ns);
+	board_expire(&daemon->board, now);
+
+	/* Rounds that were missed are not made up for. */
+	daemon->tick_ns += interval_ns;
+	if (daemon->tick_ns < now_ns() + interval_ns / 2)
+		daemon->tick_ns = now_ns() + interval_ns;
+	daemon->on_tick.due_ns = daemon->tick_ns;
+}
+
+static int on_tick(struct waiter *waiter, struct error *err)
+{
+	struct daemon *daemon = owner_of(waiter, struct daemon, on_tick);
+
+	sample(daemon);
+	update_nodes(daemon);
+	registry_publish(&daemon->registry);
+	return 0;
+}
+
+static int on_signal(struct waiter *waiter, struct error *err)
+{
+	owner_of(waiter, struct daemon, on_signal)->loop.done = true;
+	return 0;
+}
+
+static struct json_object *answer(struct control *control, struct json_object *question)
+{
+	return status_answer(owner_of(control, struct daemon, control), question);
+}
+
+static int catch_signals(struct daemon *daemon, struct error *err)
+{
+	sigset_t set;
+
+	/* A reader of the output that goes away must not leave the routes behind. */
+	signal(SIGPIPE, SIG_IGN);
+	sigemptyset(&set);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGINT);
+	if (signal(SIGHUP, SIG_DFL) == SIG_IGN)
+		signal(SIGHUP, SIG_IGN);
+	else
+		sigaddset(&set, SIGHUP);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	daemon->signals = signalfd(-1, &set, SFD_CLOEXEC);
+	return loop_watch(&daemon->loop, daemon->signals, EPOLLIN, &daemon->on_signal, err);
+}
+
+/* The file can give one namespace two names. */
+static int check_apart(const struct config *config, struct error *err)
+{
+	ino_t spaces[MAX_NODES];
+
+	for (size_t i = 0; i < config->node_count; i++) {
+		spaces[i] = space_identity(config->nodes[i].netns);
+		for (size_t k = 0; k < i; k++)
+			if (spaces[k] == spaces[i])
+				return fail(
+					err,
+					"%s and %s are in one namespace; give each its own netns",
+					config->nodes[k].gpu->name, config->nodes[i].gpu->name);
+	}
+	return 0;
+}
+
+static int open_parts(struct daemon *daemon, struct error *err)
+{
+	const struct config *config = daemon->config;
+
+	daemon->agents = checked(calloc(config->agent_count + 1, sizeof(struct agent)));
+	daemon->nodes = checked(calloc(config->node_count + 1, sizeof(struct node)));
+	for (size_t i = 0; i < config->agent_count; i++)
+		if (agent_open(&daemon->agents[daemon->agent_count++], &config->agents[i],
+			       &daemon->board, err))
+			return -1;
+	for (size_t i = 0; i < config->node_count; i++)
+		if (node_open(&daemon->nodes[daemon->node_count++], config, &config->nodes[i],
+			      &daemon->board, &daemon->loop, err))
+			return -1;
+	return -(check_apart(config, err) ||
+		 registry_open(&daemon->registry, config, &daemon->board, &daemon->loop, on_news,
+			       err) ||
+		 control_open(&daemon->control, daemon->runtime.directory, &daemon->loop, err));
+}
+
+/* All that can be checked is checked before the first route is touched. */
+static int start(struct daemon *daemon, struct error *err)
+{
+	if (runtime_claim(&daemon->runtime, daemon->config->runtime, err) ||
+	    catch_signals(daemon, err) || open_parts(daemon, err) ||
+	    runtime_take_over(&daemon->runtime, daemon->config, err))
+		return -1;
+	daemon->took_over = true;
+
+	loop_add_timer(&daemon->loop, &daemon->on_tick);
+	sample(daemon);
+	for (size_t i = 0; i < daemon->node_count; i++)
+		if (node_start(&daemon->nodes[i], err))
+			return -1;
+	registry_publish(&daemon->registry);
+	become_ready(daemon);
+	return 0;
+}
+
+static int remove_routes(struct daemon *daemon)
+{
+	struct error err;
+	int ret = 0;
+
+	for (size_t i = 0; i < daemon->node_count; i++) {
+		if (node_close(&daemon->nodes[i], &err)) {
+			warn_user("%s", err.text);
+			ret = -1;
+		}
+	}
+	daemon->node_count = 0;
+	return ret;
+}
+
+static void revoke_lease(struct daemon *daemon)
+{
+	struct error err;
+
+	if (!registry_leave(&daemon->registry))
+		return;
+	loop_unwatch(&daemon->loop, daemon->signals);
+	daemon->on_tick.due_ns = NEVER;
+	daemon->loop.done = false;
+	if (loop_run(&daemon->loop, &err))
+		warn_user("%s", err.text);
+}
+
+/* It fails if routes are left. */
+static int stop(struct daemon *daemon)
+{
+	int ret = remove_routes(daemon);
+
+	control_close(&daemon->control);
+	revoke_lease(daemon);
+	registry_close(&daemon->registry);
+	for (size_t i = 0; i < daemon->agent_count; i++)
+		agent_close(&daemon->agents[i]);
+	free(daemon->agents);
+	free(daemon->nodes);
+	board_free(&daemon->board);
+	if (daemon->signals >= 0)
+		close(daemon->signals);
+	loop_close(&daemon->loop);
+	runtime_close(&daemon->runtime, daemon->took_over && !ret);
+	return ret;
+}
+
+int daemon_run(const struct config *config, int ready_fd, struct error *err)
+{
+	struct daemon daemon = {
+		.config = config,
+		.control = { answer },
+		.on_tick = { on_tick, NEVER },
+		.on_signal = { on_signal },
+		.signals = -1,
+		.ready_fd = ready_fd,
+	};
+	int ret;
+
+	setlinebuf(stdout);
+	raise_file_limit();
+	if (loop_open(&daemon.loop, err))
+		return -1;
+	board_init(&daemon.board, config);
+
+	ret = -(start(&daemon, err) || loop_run(&daemon.loop, err));
+	if (stop(&daemon) && !ret)
+		ret = fail(err, "some routes are left; the next start removes them");
+	return ret;
+}

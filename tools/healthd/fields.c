@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kinds of value that the configuration has. */
+
+#include <net/if.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fields.h"
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
+bool is_name(const char *text)
+{
+	size_t len = strspn(text, NAME_CHARACTERS);
+
+	return len && len <= MAX_NAME && !text[len];
+}
+
+int field_text(struct document *doc, item *mapping, const char *key, enum presence presence,
+	       char **text)
+{
+	item *node =
+		presence == REQUIRED ? item_need(doc, mapping, key) : item_get(doc, mapping, key);
+	const char *found;
+
+	if (!node)
+		return -(presence == REQUIRED);
+	found = item_text(doc, node, key);
+	if (!found)
+		return -1;
+	*text = checked(strdup(found));
+	return 0;
+}
+
+int field_name(struct document *doc, item *mapping, const char *key, char **name)
+{
+	if (field_text(doc, mapping, key, REQUIRED, name) || !*name)
+		return -1;
+	if (is_name(*name))
+		return 0;
+	return item_fail(doc, item_get(doc, mapping, key),
+			 "%s: \"%.64s\" is not a name of up to %d letters, digits, _, . and -", key,
+			 *name, MAX_NAME);
+}
+
+int field_device(struct document *doc, item *mapping, const char *key, char **name)
+{
+	if (field_text(doc, mapping, key, REQUIRED, name) || !*name)
+		return -1;
+	if (strlen(*name) < IF_NAMESIZE && !strpbrk(*name, "/: \t\r\n"))
+		return 0;
+	return item_fail(
+		doc, item_get(doc, mapping, key),
+		"%s: \"%.64s\" is not a device's name, of up to %d bytes without /, : or a space",
+		key, *name, IF_NAMESIZE - 1);
+}
+
+static void prepend(char **text, const char *head, size_t len)
+{
+	char *whole = formatted("%.*s%s", (int)len, head, *text);
+
+	free(*text);
+	*text = whole;
+}
+
+/* The daemon and those who ask it must agree on a path, wherever they were started. */
+static void anchor(const struct document *doc, char **path)
+{
+	const char *slash = strrchr(doc->path, '/');
+
+	if (**path != '/' && slash)
+		prepend(path, doc->path, slash + 1 - doc->path);
+}
+
+int field_path(struct document *doc, item *mapping, const char *key, char **path)
+{
+	if (field_text(doc, mapping, key, OPTIONAL, path))
+		return -1;
+	if (*path)
+		anchor(doc, path);
+	return 0;
+}
+
+int field_netns(struct document *doc, item *mapping, char **path)
+{
+	static const char directory[] = "/run/netns/";
+
+	if (field_text(doc, mapping, "netns", OPTIONAL, path))
+		return -1;
+	if (!*path || **path == '/')
+		return 0;
+	if (strchr(*path, '/'))
+		return item_fail(doc, item_get(doc, mapping, "netns"),
+				 "netns: \"%.64s\" is neither a name nor an absolute path", *path);
+	prepend(path, directory, strlen(directory));
+	return 0;
+}
+
+int field_prefix(struct document *doc, item *mapping, const char *key, struct prefix *prefix)
+{
+	item *node = item_need(doc, mapping, key);
+	const char *text = node ? item_text(doc, node, key) : NULL;
+
+	if (!text)
+		return -1;
+	if (!prefix_parse(text, prefix, doc->err))
+		return 0;
+	error_prefix(doc->err, "%s", key);
+	return item_blame(doc, node);
+}
+
+int field_list(struct document *doc, item *mapping, const char *key, size_t limit,
+	       int (*read)(struct document *doc, item *entry, struct config *config),
+	       struct config *config)
+{
+	item *list = item_get(doc, mapping, key);
+
+	if (item_count(list) > limit)
+		return item_fail(doc, list, "there are %zu %s, and the limit is %zu",
+				 item_count(list), key, limit);
+	for (size_t i = 0; i < item_count(list); i++)
+		if (read(doc, item_at(doc, list, i), config))
+			return -1;
+	return 0;
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the daemon knows, as JSON. Times are in ns, and what is not known is null. */
+
+#include <string.h>
+
+#include "json.h"
+#include "status.h"
+#include "suggest.h"
+#include "value.h"
+
+static void add_flag(struct json_object *object, const char *name, bool flag)
+{
+	json_add(object, name, checked(json_object_new_boolean(flag)));
+}
+
+static void add_time(struct json_object *object, const char *name, bool known, uint64_t ns)
+{
+	json_add(object, name, known ? checked(json_object_new_uint64(ns)) : NULL);
+}
+
+static uint64_t time_until(uint64_t then, uint64_t now)
+{
+	return then > now ? then - now : 0;
+}
+
+static struct json_object *add_object(struct json_object *object, const char *name)
+{
+	struct json_object *inner = checked(json_object_new_object());
+
+	json_add(object, name, inner);
+	return inner;
+}
+
+static const char *state_name(const struct entry *entry)
+{
+	static const char *const names[] = { "unknown", "fresh", "expired" };
+
+	return names[entry->state];
+}
+
+static void add_score(struct json_object *json, const struct entry *entry, uint64_t now)
+{
+	bool fresh = entry->state == SCORE_FRESH;
+
+	json_add_string(json, "name", entry->name);
+	json_add_string(json, "state", state_name(entry));
+	add_flag(json, "own", entry->own);
+	json_add(json, "score", json_new_fraction(entry_value(entry)));
+	add_time(json, "age_ns", entry->state != SCORE_UNKNOWN, now - entry->updated_ns);
+	add_time(json, "expires_ns", fresh && entry->expires_ns != NEVER,
+		 time_until(entry->expires_ns, now));
+	json_add(json, "worst_port",
+		 fresh && entry->own && entry->score.links_up ? json_new_string(entry->worst_port) :
+								NULL);
+	if (fresh)
+		value_add_parts(add_object(json, "parts"), &entry->score);
+	else
+		json_add(json, "parts", NULL);
+}
+
+static void add_registry(struct json_object *json, const struct registry *registry)
+{
+	static const char *const states[] = { "none", "connecting", "up", "down" };
+
+	json_add_string(json, "state", states[registry->state]);
+	if (registry->state == REGISTRY_NONE)
+		return;
+	json_add_string(json, "endpoint", registry->config->endpoints[registry->endpoint]);
+	json_add(json, "failure",
+		 registry->failures ? json_new_string(registry->failure.text) : NULL);
+	json_add_number(json, "revision", UNIT_NUMBER, registry->revision);
+	json_add_number(json, "snapshots", UNIT_NUMBER, registry->snapshots);
+	json_add_number(json, "compactions", UNIT_NUMBER, registry->compactions);
+}
+
+static void add_gpu(struct json_object *json, const struct daemon *daemon, const struct gpu *gpu)
+{
+	struct standing standing = gpu_standing(&daemon->board, gpu);
+
+	json_add_string(json, "name", gpu->name);
+	json_add_string(json, "rail", daemon->config->elements[gpu->rail].name);
+	json_add_string(json, "domain", daemon->config->elements[gpu->domain].name);
+	json_add(json, "h_ratio",
+		 standing.domain > 0 ? json_new_fraction(standing.rail / standing.domain) : NULL);
+}
+
+static void add_path(struct json_object *json, const struct node *node, const struct ways *ways,
+		     size_t index)
+{
+	const struct gpu *exit = ways->exits[index];
+
+	json_add_string(json, "path", path_name(ways->paths[index].kind));
+	json_add_string(json, "rail", node->cluster->elements[exit->rail].name);
+	json_add(json, "via", exit == node->config->gpu ? NULL : json_new_string(exit->name));
+	json_add(json, "score", json_new_fraction(path_score(&ways->contest, index)));
+}
+
+static void add_node(struct json_object *json, const struct daemon *daemon, const struct node *node)
+{
+	struct json_object *routes;
+	struct ways ways;
+
+	add_gpu(json, daemon, node->config->gpu);
+	add_flag(json, "rail_up", node->rail.running);
+	add_flag(json, "domain_up", node->domain.running);
+	json_add_number(json, "route_changes", UNIT_NUMBER, node->changes);
+
+	routes = json_add_array(json, "routes");
+	for (size_t i = 0; i < node->route_count; i++) {
+		const struct route *route = &node->routes[i];
+		struct json_object *row = json_append_object(routes);
+
+		node_ways(node, route, &ways);
+		json_add_string(row, "peer", route->peer->name);
+		if (ways.contest.count)
+			add_path(row, node, &ways, route->path);
+		else
+			json_add(row, "path", NULL);
+		add_flag(row, "installed", route->installed);
+		json_add_number(row, "changes", UNIT_NUMBER, route->changes);
+	}
+}
+
+static void show(struct json_object *json, const struct daemon *daemon)
+{
+	struct json_object *scores, *nodes;
+	uint64_t changes = 0, now = now_ns();
+
+	for (size_t i = 0; i < daemon->node_count; i++)
+		changes += daemon->nodes[i].changes;
+	add_flag(json, "ready", daemon->ready);
+	json_add_number(json, "route_changes", UNIT_NUMBER, changes);
+	json_add_number(json, "malformed", UNIT_NUMBER, daemon->registry.intake.malformed);
+	add_registry(add_object(json, "registry"), &daemon->registry);
+
+	scores = json_add_array(json, "scores");
+	for (size_t i = 0; i < daemon->board.count; i++)
+		add_score(json_append_object(scores), &daemon->board.entries[i], now);
+	nodes = json_add_array(json, "nodes");
+	for (size_t i = 0; i < daemon->node_count; i++)
+		add_node(json_append_object(nodes), daemon, &daemon->nodes[i]);
+}
+
+static void add_factor(struct json_object *factors, const struct entry *entry)
+{
+	struct json_object *factor = json_append_object(factors);
+
+	json_add_string(factor, "name", entry->name);
+	json_add_string(factor, "state", state_name(entry));
+	json_add(factor, "score", json_new_fraction(entry_value(entry)));
+}
+
+static void add_candidate(struct json_object *json, const struct node *node,
+			  const struct route *route, const struct ways *ways, size_t index)
+{
+	const struct gpu *exit = ways->exits[index];
+	const struct entry *entries = node->board->entries;
+	struct json_object *factors;
+
+	add_path(json, node, ways, index);
+	add_flag(json, "present", index == route->path);
+	add_flag(json, "link_down", ways->paths[index].link_down);
+	factors = json_add_array(json, "factors");
+	if (exit != node->config->gpu)
+		add_factor(factors, &entries[exit->domain]);
+	add_factor(factors, &entries[exit->rail]);
+	if (exit->rail != route->peer->rail)
+		add_factor(factors, &entries[route->peer->domain]);
+}
+
+static void explain_route(struct json_object *json, const struct daemon *daemon,
+			  const struct node *node, const struct route *route)
+{
+	static const char *const reasons[] = {
+		[STAYS_BEST] = "best",	    [STAYS_MARGIN] = "margin",	 [STAYS_HOLD] = "hold",
+		[MOVES_BETTER] = "leaving", [MOVES_BLOCKED] = "leaving",
+	};
+	const struct policy *policy = &daemon->config->policy;
+	struct json_object *candidates;
+	uint64_t now = now_ns();
+	struct ways ways;
+
+	node_ways(node, route, &ways);
+	add_gpu(add_object(json, "node"), daemon, node->config->gpu);
+	add_gpu(add_object(json, "peer"), daemon, route->peer);
+	candidates = json_add_array(json, "candidates");
+	for (size_t i = 0; i < ways.contest.count; i++)
+		add_candidate(json_append_object(candidates), node, route, &ways, i);
+
+	json_add_string(json, "reason",
+			ways.contest.count ? reasons[node_judge(node, route, &ways, now).reason] :
+					     "no-path");
+	json_add(json, "margin", json_new_fraction(policy->margin));
+	add_time(json, "hold_left_ns", true,
+		 route->changed_ns ? time_until(route->changed_ns + policy->hold_ns, now) : 0);
+	json_add_number(json, "changes", UNIT_NUMBER, route->changes);
+}
+
+static int explain(struct json_object *json, const struct daemon *daemon,
+		   struct json_object *question, struct error *err)
+{
+	struct suggestion ours = { member_text(question, "node") };
+	struct suggestion theirs = { member_text(question, "peer") };
+	const struct gpu *peer = config_gpu(daemon->config, theirs.word);
+	const struct node *node = NULL;
+
+	for (size_t i = 0; i < daemon->node_count; i++) {
+		suggestion_offer(&ours, daemon->nodes[i].config->gpu->name);
+		if (!strcmp(daemon->nodes[i].config->gpu->name, ours.word))
+			node = &daemon->nodes[i];
+	}
+	if (!node && config_gpu(daemon->config, ours.word))
+		return fail(err, "%s is not among this daemon's nodes; ask on its own machine",
+			    ours.word);
+	if (!node)
+		return suggestion_fail(&ours, "node", "\"roce-healthd show\" lists them", err);
+
+	for (size_t i = 0; i < node->route_count; i++) {
+		suggestion_offer(&theirs, node->routes[i].peer->name);
+		if (node->routes[i].peer == peer) {
+			explain_route(json, daemon, node, &node->routes[i]);
+			return 0;
+		}
+	}
+	if (peer)
+		return fail(err, "%s and %s are in one domain, so there is no path to choose",
+			    ours.word, theirs.word);
+	return suggestion_fail(&theirs, "GPU", "\"roce-healthd show\" lists them", err);
+}
+
+struct json_object *status_answer(const struct daemon *daemon, struct json_object *question)
+{
+	struct json_object *json = checked(json_object_new_object());
+	const char *command = member_text(question, "command");
+	struct error err = { "the daemon does not know this command" };
+
+	if (!strcmp(command, "show"))
+		show(json, daemon);
+	else if (strcmp(command, "explain") || explain(json, daemon, question, &err))
+		json_add_string(json, "error", err.text);
+	return json;
+}
