@@ -16,7 +16,8 @@ from lib.system import ROOT, attempt
 
 
 def routing(gpu):
-    return gpu.netns.run("ip -b -", "rule show\nroute show table all\n")
+    return gpu.netns.run("ip -6 -d rule" if ":" in gpu.address else "ip -d rule") + gpu.netns.run(
+        "ip route show table all")
 
 
 @case()
@@ -48,7 +49,6 @@ def routes_avoid_an_incast_and_do_not_flap():
     equal([line.split()[0] for line in daemon.changes()], ["route"] * 6)
     has(json.loads(daemon.run("-j show")), route_changes=6, malformed=0)
     texts = daemon.run("show"), daemon.run("explain a0 b0")
-    note("".join(texts))
     contains(texts[0], "6 route changes", "a0: H-ratio")
     contains(texts[1], "domA 1.000 x rail1 1.000 x domB 1.000", "holds")
     for words, cause in ("a0 a1", "one domain"), ("a0 b11", 'did you mean "b1"'):
@@ -60,7 +60,6 @@ def routes_avoid_an_incast_and_do_not_flap():
 def a_dead_link_is_left_at_once_and_others_wait_for_the_hold(family):
     cluster = Cluster(rails=2, ipv6=family == "ipv6")
     a0, a1, b0, b1 = cluster.gpus.values()
-    before = routing(a0).count("4791")
     daemon = cluster.daemon(hold="1h").start()
 
     cluster.netns.ip("link set rail0-b0 down")
@@ -78,17 +77,21 @@ def a_dead_link_is_left_at_once_and_others_wait_for_the_hold(family):
     until(lambda: a1.way(b1)[0] == "dom", "a1 to leave its own link")
     equal(cluster.deliver(a1, b1), 2)
 
+    contains(routing(a1), "lookup 4791", "table 4791", "table 4792")
     daemon.stop()
-    equal((before, routing(a0).count("4791"), a0.netns.run("ip -6 rule show").count("479")),
-          (0, 0, 0))
-    equal((routing(a1).count("479"), daemon.warnings()), (0, ""))
+    check("proto 82" not in routing(a0) + routing(a1), "routes or rules are left")
+    equal(daemon.warnings(), "")
 
 
 @case()
 def what_comes_from_the_domain_never_returns_to_it():
     cluster = Cluster(rails=2)
     a0, a1, b0, _ = cluster.gpus.values()
-    cluster.daemon(nodes=["a0"]).start()
+    daemon = cluster.daemon(nodes=["a0"])
+    daemon.settings["gpus"].append({"name": "c0", "address": "198.19.7.0/24", "rail": "rail0",
+                                    "domain": "domC", "domain-address": "fe80::1"})
+    daemon.start()
+    contains(routing(a0), f"198.19.7.0/24 via {a0.gateway} dev rail table 4791")
     transit = f"from {a1.address} iif dom"
 
     cluster.netns.ip("link set rail0-x0 down")
@@ -134,6 +137,14 @@ def it_removes_only_its_own_routes_also_after_a_kill():
     daemon.stop(signal.SIGINT)
     equal((routing(a0), routing(a1)), before)
 
+    # An IPv6 next hop for IPv4 is another attribute, which the removal must match too.
+    a0.netns.sysctl("net/ipv6/conf/rail/disable_ipv6", 0)
+    daemon.settings["nodes"][0]["rail-gateway"] = "fe80::1"
+    daemon.start()
+    contains(routing(a0), f"{b0.address} via inet6 fe80::1 dev rail table 4791")
+    daemon.stop()
+    a0.netns.sysctl("net/ipv6/conf/rail/disable_ipv6", 1)
+
     daemon.settings["nodes"][0]["rail-dev"] = "absent"
     daemon.write()
     contains(daemon.attempt("run").stderr, 'node a0: there is no device "absent"')
@@ -152,10 +163,10 @@ def soft_roce_senders_into_one_port(senders, low, high):
     outcome = steady(fabric, [(host, receiver) for host in hosts[:senders]], rate, window=1000)
 
     scores = []
-    for _ in range(30):
+    for _ in range(50):
         time.sleep(0.01)
         scores.append(daemon.score("rail")["score"])
-    note(f"{outcome}; scores from {min(scores)} to {max(scores)}")
+    note(f"{outcome}; scores {scores}")
     check(outcome.busy > 0.8, "the port is not full")
     for score in min(scores), max(scores):
         within(score, low, high, "the score")

@@ -132,6 +132,11 @@ def a_compaction_and_malformed_values_are_survived():
     until(lambda: json.loads(etcd.get(PREFIX + "own"))["score"] == 1, "its own key to be put right")
     contains(daemon.warnings(), "somebody else writes the score of own")
 
+    crowd = Daemon(etcd.netns, interval="1h", agents=[{"name": f"r{i}"} for i in range(130)],
+                   etcd={"endpoints": etcd.url}).start()
+    until(lambda: len(daemon.show()["scores"]) == 132, "more scores than one transaction takes")
+    crowd.stop()
+
     etcd.process.send_signal(signal.SIGSTOP)
     daemon.await_registry("down")
     has(daemon.score("far"), state="fresh", score=0.7, expires_ns=None)

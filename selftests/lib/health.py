@@ -89,7 +89,8 @@ class Gpu:
         self.name, self.netns, self.rail = name, Netns(ipv6), int(name[1])
         self.side = "ab".index(name[0])
         self.domain = f"dom{name[0].upper()}"
-        own, link = ("2001:db8:{}::{}", "fe80::{}:{}") if ipv6 else ("198.19.{}.{}", "169.254.{}.{}")
+        own = "2001:db8:{}::{}" if ipv6 else "198.19.{}.{}"
+        link = "fe80::{}:{}" if ipv6 else "169.254.{}.{}"
         self.address = own.format(self.side, self.rail + 1)
         self.domain_address = link.format(self.side + 1, self.rail + 1)
         self.rail_address, self.gateway = (link.format(9, 1 + side)

@@ -21,9 +21,13 @@
 #define FULL_MARKED 0.005
 #define FULL_PAUSED 0.1
 
-/* Pressure falls slowly, to bridge the moments in which DCQCN has emptied the queue. */
-#define RISE 0.5
-#define FALL 0.125
+/*
+ * How far pressure moves in one interval. After each cut, DCQCN leaves a port
+ * nearly full and its queue empty for a long time, so load slows the fall.
+ */
+#define RISE (1.0 / 2)
+#define FALL_IDLE (1.0 / 8)
+#define FALL_FULL (1.0 / 64)
 
 /* A port that is merely busy has this many packets waiting. */
 #define FREE_PACKETS 2
@@ -63,7 +67,7 @@ void gauge_update(struct gauge *gauge, const struct reading *now)
 	double ns = (double)(now->time_ns - last->time_ns);
 	double packets = (double)(now->tx_packets - last->tx_packets);
 	double bits = 8 * ((double)(now->tx_bytes - last->tx_bytes) + FRAME_OVERHEAD * packets);
-	double *parts = gauge->parts, pressure;
+	double *parts = gauge->parts, pressure, fall;
 
 	parts[PART_LOAD] = share(bits, (double)now->rate_bps * ns / SECOND_NS);
 	parts[PART_MARKED] = share((double)(now->ce_marked - last->ce_marked), packets);
@@ -76,7 +80,8 @@ void gauge_update(struct gauge *gauge, const struct reading *now)
 		   (parts[PART_PAUSED] + parts[PART_PAUSING]) / FULL_PAUSED +
 		   parts[PART_QUEUE] * parts[PART_QUEUE];
 	pressure = fmin(pressure, 1) - parts[PART_PRESSURE];
-	parts[PART_PRESSURE] += pressure * (pressure > 0 ? RISE : FALL);
+	fall = FALL_IDLE + (FALL_FULL - FALL_IDLE) * parts[PART_LOAD];
+	parts[PART_PRESSURE] += pressure * (pressure > 0 ? RISE : fall);
 	gauge->last = *now;
 }
 

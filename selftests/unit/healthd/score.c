@@ -89,6 +89,19 @@ TEST(a_full_port_is_healthy_and_a_congested_one_is_not)
 	assert_true(settled((uint64_t[SIGNS]){ [PAUSED_NS] = SECOND_NS }) < 0.4);
 }
 
+TEST(congestion_is_forgotten_sooner_on_an_idle_port)
+{
+	struct gauge idle = {}, full;
+
+	run(&idle, most, 10);
+	full = idle;
+	run(&idle, (uint64_t[SIGNS]){}, 15);
+	run(&full, (uint64_t[SIGNS]){ most[BYTES] }, 15);
+	assert_true(gauge_health(&idle) > 0.8 && gauge_health(&full) < 0.4);
+	run(&full, (uint64_t[SIGNS]){ most[BYTES] }, 100);
+	assert_true(gauge_health(&full) > 0.8);
+}
+
 TEST(a_dead_link_is_worse_than_congestion)
 {
 	assert_true(among(NULL, 0, 4) == 0);
@@ -167,5 +180,6 @@ TEST(base64_is_that_of_rfc_4648)
 
 RUN_TESTS(T(more_of_any_sign_never_raises_the_score),
 	  T(a_full_port_is_healthy_and_a_congested_one_is_not),
+	  T(congestion_is_forgotten_sooner_on_an_idle_port),
 	  T(a_dead_link_is_worse_than_congestion), T(counters_that_start_again_are_not_congestion),
 	  T(a_value_reads_back), T(a_malformed_value_is_refused), T(base64_is_that_of_rfc_4648))
