@@ -29,11 +29,14 @@ static const struct array lab_arrays[] = {
 	ARRAY(struct lab, flows, flow_count),
 	ARRAY(struct lab, faults, fault_count),
 	ARRAY(struct lab, routes, route_count),
+	ARRAY(struct lab, operations, operation_count),
+	ARRAY(struct lab, machines, machine_count),
 	{},
 };
 
 static const struct array outcome_arrays[] = {
 	ARRAY(struct outcome, flows, flow_count),
+	ARRAY(struct outcome, operations, operation_count),
 	ARRAY(struct outcome, ports, port_count),
 	ARRAY(struct outcome, resolved, resolved_count),
 	ARRAY(struct outcome, port_samples, port_sample_count),

@@ -116,7 +116,8 @@ int dilation_choose(const struct lab *lab, bool idle, uint64_t *factor, struct e
 	double packet_ns, lateness_ns, links = 0, hosts = 0, need_ns;
 	uint64_t fastest = 1;
 
-	*factor = lab->is.dilation;
+	/* Machines could not agree on another, and what was there already is not slowed down. */
+	*factor = lab->is.dilation ?: lab_reaches_outside(lab);
 	if (*factor > largest_factor(lab))
 		return fail(err,
 			    "a dilation above %" PRIu64
@@ -154,10 +155,11 @@ uint64_t dilate_time(uint64_t ns, uint64_t factor)
 	return ns > MAX_TIME_NS / factor ? MAX_TIME_NS : ns * factor;
 }
 
-static void scale(struct settings *settings, uint64_t factor, bool back)
+static void scale(struct values *values, const struct option_spec *option, uint64_t factor,
+		  bool back)
 {
-	for (const struct option_spec *option = port_options; option->name; option++) {
-		uint64_t *value = &settings->port.value[option->attr];
+	for (; option->name; option++) {
+		uint64_t *value = &values->value[option->attr];
 
 		if (option->unit == UNIT_TIME)
 			*value = back ? *value / factor : dilate_time(*value, factor);
@@ -166,12 +168,12 @@ static void scale(struct settings *settings, uint64_t factor, bool back)
 	}
 }
 
-void dilate_settings(struct settings *settings, uint64_t factor)
+void dilate_values(struct values *values, const struct option_spec *options, uint64_t factor)
 {
-	scale(settings, factor, false);
+	scale(values, options, factor, false);
 }
 
 void undilate_settings(struct settings *settings, uint64_t factor)
 {
-	scale(settings, factor, true);
+	scale(&settings->port, port_options, factor, true);
 }

@@ -9,7 +9,7 @@ int dilation_choose(const struct lab *lab, bool idle, uint64_t *factor, struct e
 
 uint64_t dilate_rate(uint64_t bps, uint64_t factor);
 uint64_t dilate_time(uint64_t ns, uint64_t factor);
-void dilate_settings(struct settings *settings, uint64_t factor);
+void dilate_values(struct values *values, const struct option_spec *options, uint64_t factor);
 void undilate_settings(struct settings *settings, uint64_t factor);
 
 #endif /* ROCELAB_DILATION_H */

@@ -19,14 +19,19 @@ struct room {
 	struct nl_sock *sock;
 };
 
+/* The caller is in it, and has set ->fd. */
+int room_open(struct room *room, struct error *err);
+void room_close(struct room *room);
+
 /* A lab as it stands in the kernel. Each switch is a namespace, and the hosts share one. */
 struct fabric {
 	const struct lab *lab;
 	struct site *site;
 	uint64_t dilation;
 	int home;
-	struct room hosts, *switches; /* by node */
+	struct room machine, hosts, *switches; /* by node */
 	unsigned int *ifindexes; /* by end */
+	struct mac *macs; /* by end */
 	unsigned int *down; /* by cable: how many faults hold it down */
 	struct routing routing; /* as it is installed */
 	uint32_t refused_profile;
@@ -40,6 +45,13 @@ int fabric_build(struct fabric *fabric, struct site *site, uint64_t dilation, st
 int fabric_reroute(struct fabric *fabric, struct error *err);
 void fabric_close(struct fabric *fabric);
 
+/* The steps of the build, in links.c and ports.c. */
+int fabric_make_wire(struct fabric *fabric, uint32_t index, struct error *err);
+int fabric_join(struct fabric *fabric, uint32_t end, struct error *err);
+int fabric_make_port(struct fabric *fabric, uint32_t end, struct error *err);
+
+struct port_name fabric_device_name(const struct fabric *fabric, uint32_t end);
+uint32_t fabric_first_address(const struct fabric *fabric);
 struct room *fabric_room(struct fabric *fabric, uint32_t node);
 uint32_t fabric_address(const struct fabric *fabric, uint32_t host);
 struct mac fabric_mac(uint32_t end);

@@ -17,6 +17,7 @@ const struct figure figures[] = {
 	{ "utilisation", "bottleneck utilisation", FIGURE_SHARE },
 	{ "mean_queue_bytes", "mean queue", FIGURE_SIZE },
 	{ "p99_queue_bytes", "p99 queue", FIGURE_SIZE },
+	{ "peak_queue_bytes", "longest queue", FIGURE_SIZE },
 	{ "drops", "drops", FIGURE_COUNT },
 	{ "wire_losses", "lost on wires", FIGURE_COUNT },
 	{ "retransmits", "packets sent again", FIGURE_COUNT },
@@ -25,6 +26,14 @@ const struct figure figures[] = {
 	{ "watchdog_storms", "watchdog storms", FIGURE_COUNT },
 	{ "ce_marked", "ECN marks", FIGURE_COUNT },
 	{ "cnp_sent", "CNPs", FIGURE_COUNT },
+	{ "sfc_sent", "SFC messages", FIGURE_COUNT, true },
+	{ "credit_stall_ns", "credit stalls, all ports", FIGURE_TIME, true },
+	{ "wire_corrections", "flits corrected", FIGURE_COUNT, true },
+	{ "wire_replays", "flits replayed", FIGURE_COUNT, true },
+	{ "uplink_imbalance", "uplink imbalance", FIGURE_SHARE, true },
+	{ "path_changes", "path changes", FIGURE_COUNT, true },
+	{ "reordered", "placed out of order", FIGURE_COUNT, true },
+	{ "route_changes", "route changes", FIGURE_COUNT, true },
 	{},
 };
 
@@ -34,6 +43,13 @@ bool figure_value(struct json_object *result, const struct figure *figure, doubl
 
 	*value = json_object_get_double(json);
 	return json && *value >= 0 && *value < 1e19;
+}
+
+bool figure_matters(struct json_object *result, const struct figure *figure)
+{
+	double value;
+
+	return !figure->optional || (figure_value(result, figure, &value) && value > 0);
 }
 
 struct quantity figure_format(enum figure_unit unit, double value)
@@ -61,12 +77,6 @@ struct quantity figure_text(struct json_object *result, const struct figure *fig
 						      (struct quantity){ "-" };
 }
 
-bool result_is_trusted(struct json_object *result)
-{
-	return json_object_get_boolean(
-		json_object_object_get(json_object_object_get(result, "fidelity"), "ok"));
-}
-
 /* A column for each result. With @names NULL there is no heading. */
 void figures_print(FILE *out, struct json_object *const *results, const char *const *names,
 		   size_t count)
@@ -80,6 +90,12 @@ void figures_print(FILE *out, struct json_object *const *results, const char *co
 		table_column(&table, names ? printable(names[i]) : "", SCOLS_FL_RIGHT);
 
 	for (const struct figure *figure = figures; figure->key; figure++) {
+		bool matters = false;
+
+		for (size_t i = 0; i < count; i++)
+			matters |= figure_matters(results[i], figure);
+		if (!matters)
+			continue;
 		table_cell(&table, figure->heading);
 		for (size_t i = 0; i < count; i++)
 			table_cell(&table, figure_text(results[i], figure).text);
@@ -89,24 +105,4 @@ void figures_print(FILE *out, struct json_object *const *results, const char *co
 	for (size_t i = 0; names && i < count; i++)
 		table_cell(&table, result_is_trusted(results[i]) ? "ok" : "DO NOT TRUST");
 	table_finish(&table, out, "  ");
-}
-
-void fidelity_print(FILE *out, struct json_object *result)
-{
-	struct json_object *fidelity = json_object_object_get(result, "fidelity");
-	struct json_object *doubts = json_object_object_get(fidelity, "doubts");
-
-	if (result_is_trusted(result)) {
-		fprintf(out,
-			"Fidelity: ok (%.1f%% of frames late, CPU %.0f%% busy, nothing lost outside the model)\n",
-			100 * json_object_get_double(
-				      json_object_object_get(fidelity, "late_share")),
-			100 * json_object_get_double(
-				      json_object_object_get(fidelity, "cpu_share")));
-		return;
-	}
-	fputs("*** FIDELITY: DO NOT TRUST THIS RUN ***\n", out);
-	for (size_t i = 0; i < json_object_array_length(doubts); i++)
-		fprintf(out, "*** %s\n",
-			json_object_get_string(json_object_array_get_idx(doubts, i)));
 }

@@ -54,8 +54,8 @@ static int by_end(const void *left, const void *right, void *data)
 {
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	const struct results *results = data;
-	uint64_t end_a = results->lab->flows[a].start_ns + results->outcome->flows[a].fct_ns;
-	uint64_t end_b = results->lab->flows[b].start_ns + results->outcome->flows[b].fct_ns;
+	uint64_t end_a = results->outcome->flows[a].start_ns + results->outcome->flows[a].fct_ns;
+	uint64_t end_b = results->outcome->flows[b].start_ns + results->outcome->flows[b].fct_ns;
 
 	return (end_a > end_b) - (end_a < end_b) ?: (int)a - (int)b;
 }
@@ -86,7 +86,7 @@ static void write_fct(FILE *out, const void *data)
 
 		fprintf(out, "%08x %08x %u %u %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
 			ns3_address(lab, flow->src), ns3_address(lab, flow->dst), sports[order[i]],
-			flow->dport, flow->bytes, flow->start_ns,
+			flow->dport, flow->bytes, results->outcome->flows[order[i]].start_ns,
 			results->outcome->flows[order[i]].fct_ns, flow->ideal_ns);
 	}
 	free(order);
@@ -149,7 +149,7 @@ static void write_queues(FILE *out, const void *data)
 struct point *series_of_flow(const struct results *results, uint32_t flow, size_t *count)
 {
 	const struct outcome *outcome = results->outcome;
-	struct flow_sample last = { results->lab->flows[flow].start_ns };
+	struct flow_sample last = { outcome->flows[flow].start_ns };
 	uint64_t end_ns = last.time_ns + outcome->flows[flow].fct_ns;
 	struct point *points = NULL;
 

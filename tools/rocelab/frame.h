@@ -23,8 +23,12 @@ enum opcode {
 	ACKNOWLEDGE = 0x11,
 };
 
-/* The AETH's syndromes: no credit count, and a gap in the PSNs. */
+/*
+ * The AETH's syndromes: no credit count; the largest count, by which a filter knows an
+ * ACK that completes a message; and a gap in the PSNs.
+ */
 #define SYNDROME_ACK 0x1f
+#define SYNDROME_COMPLETE 0x1e
 #define SYNDROME_NAK 0x60
 
 /* One direction of a connection. */

@@ -205,8 +205,10 @@ static uint32_t add_gpu(struct builder *b, const struct rails *r, uint32_t serve
 	uint32_t gpu = node(b, GPU, "s%ug%u", server, index), inside;
 
 	/* The GPUs of a rail have neighbouring addresses, which keeps routing tables short. */
-	if (gpu != NONE)
+	if (gpu != NONE) {
 		b->lab->nodes[gpu].number = index * r->servers + server;
+		b->lab->nodes[gpu].server = server;
+	}
 	if (!r->domain_bps && (r->planes == 1 || r->gpus_per_nic > 1))
 		return gpu;
 
@@ -222,6 +224,8 @@ static void add_server(struct builder *b, const struct rails *r, uint32_t server
 	uint32_t domain = r->domain_bps ? node(b, NIC_OR_DOMAIN, "dom%u", server) : NONE;
 	uint32_t nics = r->gpus / r->gpus_per_nic, stripe = server / (r->servers / r->stripes);
 
+	if (domain != NONE)
+		b->lab->nodes[domain].is_domain = true;
 	for (uint32_t rail = 0; rail < nics && !b->failed; rail++) {
 		uint32_t nic = r->gpus_per_nic > 1 ?
 				       inner_node(b, NIC_OR_DOMAIN, "n", server, rail) :

@@ -5,6 +5,7 @@
  * another host would never leave the machine; so that rule is moved while a lab is up.
  */
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -117,6 +118,17 @@ static uint32_t table_of(const struct site *site, uint32_t number)
 	return FIRST_TABLE + site->slot * SLOT_HOSTS + number;
 }
 
+static bool is_local(uint32_t address)
+{
+	struct sockaddr_in name = { AF_INET, 0, { htonl(address) } };
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	bool found = sysctl_get("ipv4/ip_nonlocal_bind") <= 0 &&
+		     !bind(fd, (struct sockaddr *)&name, sizeof(name));
+
+	close(fd);
+	return found;
+}
+
 int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 {
 	const struct node *host = &fabric->lab->nodes[node];
@@ -125,6 +137,11 @@ int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 		 address = fabric_address(fabric, node);
 	struct nl_sock *sock = fabric->hosts.sock;
 
+	if (is_local(address))
+		return fail(
+			err,
+			"%s: this machine has the address %s already; choose others with \"addresses\"",
+			host->name, inet_ntoa((struct in_addr){ htonl(address) }));
 	if (rtnl_add_address(sock, ifindex, address, err) ||
 	    rtnl_set_route(sock, &(struct rtnl_route_spec){ table, 0, 0, &ifindex, 1 }, true,
 			   err) ||

@@ -30,14 +30,27 @@ static void show_progress(double share, size_t done, size_t flows)
 		terminal ? "" : "\n");
 }
 
-void job_choose_machine(struct job *job)
+int job_choose_machine(struct job *job, const struct lab *lab, struct error *err)
 {
-	struct error why_not;
+	struct error why_not = { "--vm was given" };
 
-	if (job->in_vm || fabric_is_possible(&why_not))
-		return;
-	fprintf(stderr, "rocelab: %s, so this runs in a VM\n", why_not.text);
+	if (!job->in_vm && fabric_is_possible(&why_not))
+		return 0;
+	if (lab_reaches_outside(lab))
+		return fail(
+			err,
+			"%.200s: a lab with existing namespaces, devices or other machines cannot be in a VM, but %.200s",
+			lab->words->path, why_not.text);
+	if (!job->in_vm)
+		fprintf(stderr, "rocelab: %s, so this runs in a VM\n", why_not.text);
 	job->in_vm = true;
+	return 0;
+}
+
+void job_print_notes(const struct lab *lab)
+{
+	for (size_t i = 0; i < lab->words->note_count; i++)
+		fprintf(stderr, "rocelab: %s\n", lab->words->notes[i]);
 }
 
 void job_announce(const struct lab *lab)
@@ -47,8 +60,7 @@ void job_announce(const struct lab *lab)
 	printf("%s: %s; %zu flow%s\n", printable(lab->words->name), size, lab->flow_count,
 	       plural(lab->flow_count));
 	fflush(stdout);
-	for (size_t i = 0; i < lab->words->note_count; i++)
-		fprintf(stderr, "rocelab: %s\n", lab->words->notes[i]);
+	job_print_notes(lab);
 	free(size);
 }
 
@@ -109,6 +121,12 @@ struct json_object *job_run_once(const struct job *job, const struct lab *lab,
 			  lab->words->path);
 		return NULL;
 	}
+	if (lab->machine != NONE) {
+		error_set(
+			err,
+			"a run needs the whole lab on one machine; use \"rocelab up\", or leave out \"machine\"");
+		return NULL;
+	}
 	if (make_directories(directory, err))
 		return NULL;
 
@@ -140,13 +158,14 @@ int job_run(struct job *job, struct error *err)
 	if (!status) {
 		directory = job_directory(job, &lab);
 		job_announce(&lab);
-		job_choose_machine(job);
-		json = job_run_once(job, &lab, directory, &refused, err);
+		if (!job_choose_machine(job, &lab, err))
+			json = job_run_once(job, &lab, directory, &refused, err);
 	}
 	if (json) {
 		putchar('\n');
 		figures_print(stdout, &json, NULL, 1);
 		putchar('\n');
+		timings_print(stdout, json);
 		fidelity_print(stdout, json);
 		printf("Report: %s/report.html\n", printable(directory));
 	}

@@ -26,7 +26,8 @@ struct job {
 };
 
 /* job.c. Those that return an int return an exit status. */
-void job_choose_machine(struct job *job);
+int job_choose_machine(struct job *job, const struct lab *lab, struct error *err);
+void job_print_notes(const struct lab *lab);
 void job_announce(const struct lab *lab);
 int job_load(struct job *job, struct lab *lab, struct error *err);
 int job_run(struct job *job, struct error *err);

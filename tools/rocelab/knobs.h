@@ -23,7 +23,7 @@ const char *override_take(struct overrides *overrides, const char *key);
 
 bool is_scalar_key(const char *key);
 void scalars_offer(struct suggestion *suggestion);
-int scalar_set(struct lab *lab, const char *key, const char *text, struct error *err);
+int scalar_set(struct lab_scalars *is, const char *key, const char *text, struct error *err);
 int scalars_override(struct lab *lab, struct overrides *overrides, struct error *err);
 
 struct json_object;

@@ -23,7 +23,9 @@ void lab_init(struct lab *lab)
 			.payload = 1024,
 			.ack_every = 1,
 			.timeout_ns = 33 * MILLISECOND_NS,
+			.health_interval_ns = 10000,
 			.reroute_ns = 10000 },
+		.machine = NONE,
 		.words = checked(calloc(1, sizeof(*lab->words))),
 	};
 	for (int role = ROCE_ROLE_SWITCH; role <= ROCE_ROLE_HOST; role++) {
@@ -54,6 +56,8 @@ void lab_free(struct lab *lab)
 	free(lab->flows);
 	free(lab->faults);
 	free(lab->routes);
+	free(lab->operations);
+	free(lab->machines);
 	*lab = (struct lab){};
 }
 
@@ -88,7 +92,9 @@ static int check_name(const struct lab *lab, const char *name, struct error *err
 
 uint32_t lab_add_node(struct lab *lab, const char *name, bool is_host, struct error *err)
 {
-	struct node node = { .is_host = is_host, .number = lab->host_count };
+	struct node node = {
+		.is_host = is_host, .number = lab->host_count, .server = NONE, .machine = NONE
+	};
 
 	if (check_name(lab, name, err))
 		return NONE;
@@ -120,11 +126,22 @@ static int check_cable(const struct lab *lab, const struct cable *cable, struct 
 	return 0;
 }
 
-/* It has the lab's rate, delay and loss. */
+void cable_describe(struct cable *cable, const struct lab_scalars *is)
+{
+	cable->bps = is->rate;
+	cable->delay_ns = is->delay_ns;
+	cable->loss = is->loss;
+	cable->ber = is->ber;
+	cable->fec = is->fec;
+	cable->retry = is->retry;
+}
+
+/* It has the lab's rate, delay and errors. */
 uint32_t lab_add_cable(struct lab *lab, uint32_t a, uint32_t b, struct error *err)
 {
-	struct cable cable = { { { a }, { b } }, lab->is.rate, lab->is.delay_ns, lab->is.loss };
+	struct cable cable = { { { a }, { b } } };
 
+	cable_describe(&cable, &lab->is);
 	for (uint32_t end = 0; end < lab_end_count(lab); end++)
 		cable.twin += lab_end(lab, end)->node == a && lab_end(lab, end ^ 1)->node == b;
 	if (check_cable(lab, &cable, err))
@@ -141,9 +158,11 @@ uint32_t lab_add_cable(struct lab *lab, uint32_t a, uint32_t b, struct error *er
 	return lab->cable_count - 1;
 }
 
+/* It has a connection of its own, and waits for nothing. */
 int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err)
 {
 	const struct node *src = &lab->nodes[flow->src], *dst = &lab->nodes[flow->dst];
+	struct flow added = *flow;
 
 	if (!src->is_host || !dst->is_host)
 		return fail(err, "%s is a switch, and a flow is between hosts",
@@ -156,22 +175,27 @@ int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err)
 		return fail(err, "a flow must start within an hour");
 	if (lab->flow_count == MAX_FLOWS)
 		return fail(err, "there are more flows than the limit of %d", MAX_FLOWS);
-	APPEND(lab->flows, lab->flow_count, *flow);
+	if (flow->burst_bytes && howmany(flow->bytes, flow->burst_bytes) > MAX_BURSTS)
+		return fail(err, "a flow has more bursts than the limit of %d", MAX_BURSTS);
+
+	added.connection = lab->flow_count;
+	added.operation = NONE;
+	memset(added.after, 0xff, sizeof(added.after));
+	APPEND(lab->flows, lab->flow_count, added);
 	return 0;
 }
 
 /* For what the user should know although the lab runs. */
 void lab_note(struct lab *lab, const char *format, ...)
 {
-	struct error note;
+	struct error note, plain;
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(note.text, sizeof(note.text), format, args);
 	va_end(args);
-	error_set(
-		&note, "%s", (struct error[]) { note } -> text);
-	APPEND(lab->words->notes, lab->words->note_count, formatted("%s", note.text));
+	error_set(&plain, "%s", note.text);
+	APPEND(lab->words->notes, lab->words->note_count, formatted("%s", plain.text));
 }
 
 /* Of @node, towards @peer or, with NONE, towards anything. NONE if there is none. */
@@ -200,11 +224,54 @@ unsigned int lab_mtu(const struct lab *lab)
 	return lab->is.payload <= 1400 ? 1500 : lab->is.payload <= 4096 ? 4200 : 9216;
 }
 
+/* With its IP header. Soft-RoCE takes the largest payload that its device's MTU allows. */
+unsigned int lab_largest_packet(const struct lab *lab)
+{
+	const unsigned int headers = 64;
+
+	return headers + MAX(lab->is.payload, lab_mtu(lab) == 1500 ? 1024 : 4096);
+}
+
+bool lab_reaches_outside(const struct lab *lab)
+{
+	bool found = lab->machine != NONE;
+
+	for (size_t i = 0; i < lab->node_count; i++)
+		found |= *lab->nodes[i].netns != '\0';
+	for (size_t i = 0; i < lab->cable_count; i++)
+		found |= !cable_is_wire(&lab->cables[i]);
+	return found;
+}
+
 /* What so much payload takes on a wire. */
 uint64_t lab_wire_bytes(const struct lab *lab, uint64_t payload_bytes)
 {
 	return payload_bytes +
 	       howmany(payload_bytes, lab->is.payload) * (HEADER_BYTES + FRAME_OVERHEAD);
+}
+
+size_t lab_connection_count(const struct lab *lab)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < lab->flow_count; i++)
+		count += lab->flows[i].connection == i;
+	return count;
+}
+
+bool lab_sprays(const struct lab *lab, enum roce_spray what)
+{
+	for (const struct node *node = lab->nodes; node < lab->nodes + lab->node_count; node++) {
+		const struct values *settings = &node->settings;
+
+		if (values_have(settings, ROCE_A_SWITCH_BALANCE) &&
+		    settings->value[ROCE_A_SWITCH_BALANCE] == ROCE_BALANCE_SPRAY &&
+		    what == (values_have(settings, ROCE_A_SWITCH_SPRAY) ?
+				     settings->value[ROCE_A_SWITCH_SPRAY] :
+				     ROCE_SPRAY_WRITE_ONLY))
+			return true;
+	}
+	return false;
 }
 
 /* When the first thing happens. */

@@ -16,7 +16,10 @@
 #define MAX_FLOW_BYTES (64ULL << 30)
 #define MAX_FAULTS 1000
 #define MAX_VERBS_HOSTS 1024
-#define MAX_VERBS_FLOWS 4096
+#define MAX_VERBS_CONNECTIONS 4096
+#define MAX_BURSTS 100000
+#define MAX_AFTER 3
+#define MAX_MACHINES 64
 #define MAX_LAB_TIME_NS (3600 * SECOND_NS)
 
 #define NONE UINT32_MAX
@@ -29,14 +32,24 @@ enum engine_kind {
 	ENGINE_VERBS
 };
 
+enum write_only {
+	WRITE_ONLY_AUTO,
+	WRITE_ONLY_OFF,
+	WRITE_ONLY_ON
+};
+
 struct node {
 	char name[MAX_NAME + 1];
 	bool is_host;
 	bool is_inner; /* a switch that stands for the inside of a GPU or a NIC */
+	bool is_domain; /* the fast switch of a server */
 	bool captured;
 	uint8_t tier; /* hosts are 0 */
 	uint32_t number; /* of a host: the end of its address */
 	uint32_t port_count;
+	uint32_t server; /* of a GPU; NONE for another node */
+	uint32_t machine; /* NONE if the lab has only one */
+	char netns[128]; /* of a switch that is there already; else empty */
 	struct values settings; /* of a switch */
 };
 
@@ -45,6 +58,7 @@ struct end {
 	uint32_t node;
 	uint32_t number; /* among its node's ports, from 1 */
 	uint32_t profile;
+	char device[IF_NAMESIZE]; /* one that is there already; else empty */
 	double load_bytes; /* of data that it should send, if paths share alike */
 };
 
@@ -52,6 +66,10 @@ struct cable {
 	struct end ends[2];
 	uint64_t bps, delay_ns;
 	uint32_t loss;
+	uint64_t ber;
+	uint8_t fec;
+	bool retry;
+	uint32_t vni; /* of a VXLAN tunnel; else 0 */
 	uint32_t twin; /* among the cables between the same two nodes, from 0 */
 };
 
@@ -62,6 +80,61 @@ struct flow {
 	uint16_t dport; /* only a label, for fct.txt */
 	uint8_t dscp; /* 0 leaves it to the host's port */
 	unsigned int line;
+	uint32_t connection; /* the first of the flows that share its queue pairs */
+	uint64_t burst_bytes, gap_ns; /* 0 sends it all at once */
+
+	/* The rest is for a step of a collective. */
+	uint32_t operation; /* or NONE */
+	uint32_t after[MAX_AFTER]; /* the flows that must have arrived first, or NONE */
+	struct {
+		uint64_t from, to, count; /* in words of the operation's memory */
+		bool adds;
+	} data;
+};
+
+enum collective {
+	ALL_REDUCE,
+	ALL_GATHER,
+	REDUCE_SCATTER,
+	ALL_TO_ALL
+};
+
+enum algorithm {
+	RING,
+	TREE,
+	DIRECT,
+	ALGORITHMS
+};
+
+enum protocol {
+	LL,
+	LL128,
+	SIMPLE,
+	PROTOCOLS
+};
+
+/* The time is the sum. Both are 0 for an algorithm that the collective does not have. */
+struct prediction {
+	double latency_ns, transfer_ns;
+};
+
+/* One collective among some hosts. Its flows follow one another in the lab's. */
+struct operation {
+	enum collective kind;
+	enum algorithm algorithm;
+	enum protocol protocol;
+	uint64_t bytes;
+	uint32_t ranks, first_flow, flow_count;
+	uint32_t repeat; /* how many like it come just before it */
+	bool follows; /* it begins @wait_ns after the one before has ended; else at that time */
+	uint64_t wait_ns;
+	uint64_t step_ns; /* from having a flow's data to sending it */
+	struct prediction predictions[ALGORITHMS][PROTOCOLS];
+};
+
+struct machine {
+	char name[64];
+	uint32_t address; /* for tunnels; 0 if it was not given */
 };
 
 enum fault_kind {
@@ -85,8 +158,9 @@ struct static_route {
 /* The settings of the whole lab that are one number. */
 struct lab_scalars {
 	uint64_t engine, seed, dilation; /* 0 is automatic */
-	uint64_t rate, delay_ns, loss; /* of a cable that does not say */
-	uint64_t payload, ack_every, window_bytes, ack_dscp;
+	uint64_t rate, delay_ns, loss, ber, fec, retry; /* of a cable that does not say */
+	uint64_t payload, ack_every, window_bytes, ack_dscp, write_only;
+	uint64_t health, health_interval_ns;
 	uint64_t timeout_ns, stop_ns, reroute_ns;
 };
 
@@ -110,7 +184,12 @@ struct lab {
 	struct flow *flows;
 	struct fault *faults;
 	struct static_route *routes;
+	struct operation *operations;
+	struct machine *machines;
 	size_t node_count, cable_count, profile_count, flow_count, fault_count, route_count;
+	size_t operation_count, machine_count;
+	uint32_t machine; /* the one that this is; NONE builds all of the lab here */
+	uint32_t first_address; /* of the hosts; 0 leaves that to the site */
 	uint32_t host_count, switch_port_count;
 	struct lab_words *words;
 };
@@ -125,6 +204,7 @@ void lab_free(struct lab *lab);
 /* These two return the new one's index, or NONE. */
 uint32_t lab_add_node(struct lab *lab, const char *name, bool is_host, struct error *err);
 uint32_t lab_add_cable(struct lab *lab, uint32_t a, uint32_t b, struct error *err);
+void cable_describe(struct cable *cable, const struct lab_scalars *is);
 int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err);
 PRINTF_LIKE(2) void lab_note(struct lab *lab, const char *format, ...);
 
@@ -132,7 +212,11 @@ uint32_t lab_find(const struct lab *lab, const char *name);
 uint32_t lab_first_end(const struct lab *lab, uint32_t node, uint32_t peer);
 struct port_name lab_port_name(const struct lab *lab, uint32_t end);
 unsigned int lab_mtu(const struct lab *lab);
+unsigned int lab_largest_packet(const struct lab *lab);
+bool lab_reaches_outside(const struct lab *lab);
 uint64_t lab_wire_bytes(const struct lab *lab, uint64_t payload_bytes);
+size_t lab_connection_count(const struct lab *lab);
+bool lab_sprays(const struct lab *lab, enum roce_spray what);
 uint64_t lab_origin_ns(const struct lab *lab);
 
 /* The same for each seed and @stream, on any machine. */
@@ -161,9 +245,30 @@ static inline const struct cable *lab_cable_of(const struct lab *lab, uint32_t e
 	return &lab->cables[end / 2];
 }
 
+static inline bool lab_is_here(const struct lab *lab, uint32_t node)
+{
+	return lab->machine == NONE || lab->nodes[node].machine == lab->machine;
+}
+
+static inline bool lab_end_is_here(const struct lab *lab, uint32_t end)
+{
+	return lab_is_here(lab, lab_end(lab, end)->node);
+}
+
+static inline bool cable_is_wire(const struct cable *cable)
+{
+	return !cable->vni && !*cable->ends[0].device;
+}
+
 static inline size_t lab_end_count(const struct lab *lab)
 {
 	return 2 * lab->cable_count;
+}
+
+static inline void values_put_default(struct values *values, unsigned int attr, uint64_t value)
+{
+	if (!values_have(values, attr))
+		values_put(values, attr, value);
 }
 
 static inline double bytes_ns(double bytes, uint64_t bps)

@@ -67,9 +67,23 @@ static int select_pair(struct entry *entry, item *pair)
 		return -1;
 	if (item_count(pair) != 2)
 		return item_fail(doc, pair, "a link is between two ends, as in [h0, s0]");
-	return select_nodes(doc, entry->lab, item_at(doc, pair, 0), &entry->first) ?:
-		       select_nodes(doc, entry->lab, item_at(doc, pair, 1), &entry->second);
+	return -(select_nodes(doc, entry->lab, item_at(doc, pair, 0), &entry->first) ||
+		 select_nodes(doc, entry->lab, item_at(doc, pair, 1), &entry->second));
 }
+
+static int read_scalar(struct document *doc, item *value, const char *key, struct lab_scalars *is)
+{
+	const char *text = item_text(doc, value, key);
+
+	if (!text)
+		return -1;
+	if (!scalar_set(is, key, text, doc->err))
+		return 0;
+	error_prefix(doc->err, "%s", key);
+	return item_blame(doc, value);
+}
+
+#define WIRE_KEYS "rate", "delay", "loss", "ber", "fec", "retry"
 
 /* Each node on one side is linked to each on the other. */
 static int read_link(struct entry *entry)
@@ -78,17 +92,20 @@ static int read_link(struct entry *entry)
 	struct document *doc = entry->doc;
 	bool plain = !item_pairs(entry->node);
 	struct lab *lab = entry->lab;
+	size_t first = lab->cable_count;
 	item *node = entry->node;
 	uint64_t count = 1;
 
-	if ((!plain && item_check_keys(doc, node, "a link",
-				       KEYS("between", "rate", "delay", "loss", "count"), false)) ||
+	if ((!plain &&
+	     item_check_keys(doc, node, "a link",
+			     KEYS("between", WIRE_KEYS, "count", "devices", "vxlan"), false)) ||
 	    select_pair(entry, plain ? node : item_need(doc, node, "between")) ||
-	    item_number(doc, node, "rate", UNIT_RATE, 1000, 16000000000000, &is.rate) ||
-	    item_number(doc, node, "delay", UNIT_TIME, 0, SECOND_NS, &is.delay_ns) ||
-	    item_number(doc, node, "loss", UNIT_PERCENT, 0, ROCE_SHARE_ONE, &is.loss) ||
 	    item_number(doc, node, "count", UNIT_NUMBER, 1, MAX_PARALLEL, &count))
 		return -1;
+	for (const char *const *key = KEYS(WIRE_KEYS); *key; key++)
+		if (item_get(doc, node, *key) &&
+		    read_scalar(doc, item_get(doc, node, *key), *key, &is))
+			return -1;
 
 	for (size_t i = 0; i < entry->first.count * entry->second.count * count; i++) {
 		uint32_t cable = lab_add_cable(
@@ -97,11 +114,9 @@ static int read_link(struct entry *entry)
 
 		if (cable == NONE)
 			return item_blame(doc, node);
-		lab->cables[cable].bps = is.rate;
-		lab->cables[cable].delay_ns = is.delay_ns;
-		lab->cables[cable].loss = is.loss;
+		cable_describe(&lab->cables[cable], &is);
 	}
-	return 0;
+	return placement_read_link(doc, lab, node, first);
 }
 
 static int select_one(struct entry *entry, const char *key, uint32_t *node)
@@ -232,6 +247,7 @@ static const struct {
 static int read_fault_target(struct entry *entry, struct fault *fault)
 {
 	struct document *doc = entry->doc;
+	const struct lab *lab = entry->lab;
 	const char *name = fault_kinds[fault->kind].name;
 	item *target = item_get(doc, entry->node, name);
 
@@ -246,13 +262,23 @@ static int read_fault_target(struct entry *entry, struct fault *fault)
 	} else if (select_one(entry, name, &fault->node)) {
 		return -1;
 	}
-	if (fault->kind != FAULT_DOWN && !entry->lab->nodes[fault->node].is_host)
+	if (fault->kind != FAULT_DOWN && !lab->nodes[fault->node].is_host)
 		return item_fail(doc, target, "%s takes a host", name);
+	for (uint32_t end = 0; end < lab_end_count(lab); end++)
+		if (lab_end(lab, end)->node == fault->node &&
+		    !cable_is_wire(lab_cable_of(lab, end)) &&
+		    (fault->other == NONE || lab_end(lab, end ^ 1)->node == fault->other))
+			return item_fail(doc, target,
+					 "link-down is for wires, not for devices or tunnels");
 	return check_linked(entry, fault->node, fault->other);
 }
 
 static int read_fault(struct entry *entry)
 {
+	static const char *const any_keys[] = {
+		"at",	       "for",		"rate",	     "share", "link-down",
+		"pause-storm", "slow-receiver", "lost-cnps", NULL
+	};
 	struct fault fault = { .amount = ROCE_SHARE_ONE };
 	struct document *doc = entry->doc;
 	item *node = entry->node;
@@ -261,11 +287,12 @@ static int read_fault(struct entry *entry)
 	for (size_t i = 0; i < ARRAY_SIZE(fault_kinds); i++)
 		if (item_get(doc, node, fault_kinds[i].name) && !kinds++)
 			fault.kind = i;
+	if (kinds != 1 && item_check_keys(doc, node, "a fault", any_keys, false))
+		return -1;
 	if (kinds != 1)
-		return item_check_keys(doc, node, "a fault", KEYS("at", "for", "rate", "share", "link-down", "pause-storm", "slow-receiver", "lost-cnps"), false) ?:
-			       item_fail(
-				       doc, node,
-				       "a fault is one of link-down, pause-storm, slow-receiver and lost-cnps");
+		return item_fail(
+			doc, node,
+			"a fault is one of link-down, pause-storm, slow-receiver and lost-cnps");
 	if (entry->lab->fault_count == MAX_FAULTS)
 		return item_fail(doc, node, "there are more faults than the limit of %d",
 				 MAX_FAULTS);
@@ -307,24 +334,18 @@ static int read_heading(struct document *doc, struct lab *lab, item *root)
 	return item_check_keys(doc, root, "a lab",
 			       KEYS("version", "description", "parameters", "topology", "hosts",
 				    "switches", "links", "routes", "options", "ports", "traffic",
-				    "faults"),
+				    "faults", "existing", "machines", "addresses"),
 			       true);
 }
 
 static int read_scalars(struct document *doc, struct lab *lab, item *root)
 {
 	for (size_t i = 0; i < item_pairs(root); i++) {
-		const char *key = item_text(doc, item_key(doc, root, i), "a key"), *text;
+		const char *key = item_text(doc, item_key(doc, root, i), "a key");
 
-		if (!key || !is_scalar_key(key))
-			continue;
-		text = item_text(doc, item_value(doc, root, i), key);
-		if (!text)
+		if (!key || (is_scalar_key(key) &&
+			     read_scalar(doc, item_value(doc, root, i), key, &lab->is)))
 			return -1;
-		if (scalar_set(lab, key, text, doc->err)) {
-			error_prefix(doc->err, "%s", key);
-			return item_blame(doc, item_value(doc, root, i));
-		}
 	}
 	return scalars_override(lab, dialect_of(doc)->overrides, doc->err);
 }
@@ -354,9 +375,9 @@ static int read_lab(struct document *doc, struct lab *lab)
 		 read_scalars(doc, lab, root) ||
 		 generate_topology(doc, lab, item_get(doc, root, "topology")) ||
 		 each_entry(doc, lab, "hosts", read_hosts) ||
-		 each_entry(doc, lab, "switches", read_switches) ||
-		 each_entry(doc, lab, "links", read_link) || check_hosts(doc, lab, root) ||
-		 each_entry(doc, lab, "routes", read_route) ||
+		 each_entry(doc, lab, "switches", read_switches) || placement_read(doc, lab) ||
+		 each_entry(doc, lab, "links", read_link) || placement_finish(doc, lab) ||
+		 check_hosts(doc, lab, root) || each_entry(doc, lab, "routes", read_route) ||
 		 each_entry(doc, lab, "options", read_all_options) ||
 		 each_entry(doc, lab, "ports", read_ports) ||
 		 traffic_read(doc, lab, item_get(doc, root, "traffic")) ||

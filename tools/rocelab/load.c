@@ -6,9 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "health.h"
 #include "load.h"
 #include "places.h"
 #include "routing.h"
+#include "tensors.h"
 #include "text.h"
 
 /* A file's name without its directory and its ending. */
@@ -72,13 +74,18 @@ static int check_engine(const struct lab *lab, struct error *err)
 	if (is->payload < 256 || is->payload > 4096 || is->payload & (is->payload - 1))
 		return fail(err,
 			    "the verbs engine needs a payload of 256, 512, 1024, 2048 or 4096");
-	if (is->window_bytes || is->ack_dscp || is->ack_every != 1)
+	if (is->window_bytes || is->ack_dscp || is->ack_every != 1 ||
+	    is->write_only == WRITE_ONLY_ON)
 		return fail(
 			err,
-			"window, ack-every and ack-dscp are for the packet engine; Soft-RoCE has its own");
-	if (lab->host_count > MAX_VERBS_HOSTS || lab->flow_count > MAX_VERBS_FLOWS)
-		return fail(err, "the verbs engine has a limit of %d hosts and %d flows",
-			    MAX_VERBS_HOSTS, MAX_VERBS_FLOWS);
+			"window, ack-every, ack-dscp and write-only are for the packet engine; Soft-RoCE has its own");
+	if (lab->host_count > MAX_VERBS_HOSTS || lab_connection_count(lab) > MAX_VERBS_CONNECTIONS)
+		return fail(err, "the verbs engine has a limit of %d hosts and %d connections",
+			    MAX_VERBS_HOSTS, MAX_VERBS_CONNECTIONS);
+	if (tensors_largest_bytes(lab) > MAX_TENSOR_BYTES)
+		return fail(
+			err,
+			"with the verbs engine, the ranks of a collective have a limit of 1gb together");
 	return 0;
 }
 
@@ -117,7 +124,12 @@ int lab_load(struct lab *lab, const struct recipe *recipe, struct overrides *ove
 		overrides->to_blame = true;
 		return -1;
 	}
-	if (check_engine(lab, err))
+	if (lab->is.write_only == WRITE_ONLY_AUTO)
+		lab->is.write_only =
+			lab->is.engine == ENGINE_PACKET && lab_sprays(lab, ROCE_SPRAY_WRITE_ONLY) ?
+				WRITE_ONLY_ON :
+				WRITE_ONLY_OFF;
+	if (check_engine(lab, err) || health_check(lab, err))
 		return fail_in(err, "%.200s", lab->words->path);
 	return paths_follow(lab, err);
 }
@@ -157,9 +169,9 @@ int scenarios_list(struct error *err)
 		struct overrides none = {};
 		struct document doc;
 
-		ret = document_open(&doc, found.gl_pathv[i], &none, err) ?:
-									   document_read_parameters(
-										   &doc, item_get(&doc, document_root(&doc), "parameters"));
+		ret = -(document_open(&doc, found.gl_pathv[i], &none, err) ||
+			document_read_parameters(
+				&doc, item_get(&doc, document_root(&doc), "parameters")));
 		printf("%s", i ? "\n" : "");
 		if (!ret)
 			describe(&doc);

@@ -33,7 +33,8 @@ static const char help[] =
 	"\n"
 	"A KEY is a scenario's parameter (senders), a port's or a switch's option by its\n"
 	"path (cc, queue.3.wred-max, buffer), or one of engine, seed, dilation, rate, delay,\n"
-	"loss, payload, ack-every, ack-dscp, window, timeout, reroute and stop.\n"
+	"loss, ber, fec, retry, payload, ack-every, ack-dscp, window, write-only, timeout,\n"
+	"reroute, stop, health, health-interval and machine.\n"
 	"\n"
 	"Exit status: 0 done, whatever was lost; 1 failed; 2 bad usage.\n";
 
@@ -179,8 +180,9 @@ static int up(struct invocation *call, struct error *err)
 	job->recipe.source = call->words[1];
 	status = job_load(job, &lab, err);
 	if (!status) {
-		job_choose_machine(job);
-		status = status_of(lab_up(&lab, job->lab_name ?: lab.words->name, job->in_vm, err));
+		job_print_notes(&lab);
+		status = status_of(job_choose_machine(job, &lab, err) ||
+				   lab_up(&lab, job->lab_name ?: lab.words->name, job->in_vm, err));
 	}
 	lab_free(&lab);
 	return status;
@@ -259,11 +261,10 @@ static int dispatch(struct invocation *call, struct error *err)
 	struct suggestion suggestion = { .word = *call->words };
 
 	for (const struct command *cmd = commands; cmd < commands + ARRAY_SIZE(commands); cmd++) {
-		const char *misplaced = cmd->run == run ? NULL :
-					call->run_flag	?:
-					cmd->run == up	? NULL :
-							  call->build_flag;
+		const char *misplaced = cmd->run == run ? NULL : call->run_flag;
 
+		if (!misplaced && cmd->run != run && cmd->run != up)
+			misplaced = call->build_flag;
 		suggestion_offer(&suggestion, cmd->name);
 		if (strcmp(suggestion.word, cmd->name))
 			continue;

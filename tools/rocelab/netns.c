@@ -49,6 +49,26 @@ int netns_create(const char *lab, const char *node, struct error *err)
 	return fd;
 }
 
+/* Give a namespace the lab's name for it too. The caller is left in it. */
+int netns_adopt(const char *lab, const char *node, const char *existing, struct error *err)
+{
+	char *source = formatted("%s%s", *existing == '/' ? "" : DIRECTORY "/", existing);
+	char *path = formatted(DIRECTORY "/%s.%s", lab, node);
+	int fd = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd < 0 || setns(fd, CLONE_NEWNET) || share_directory() || mknod(path, S_IFREG, 0) ||
+	    mount(OWN, path, "none", MS_BIND, NULL)) {
+		error_set(err, "cannot use the namespace %s: %s", existing,
+			  errno == EINVAL ? "it is no network namespace" : strerror(errno));
+		if (fd >= 0)
+			close(fd);
+		fd = -1;
+	}
+	free(path);
+	free(source);
+	return fd;
+}
+
 int netns_open(const char *lab, const char *node)
 {
 	char *path = formatted(DIRECTORY "/%s.%s", lab, node);

@@ -6,6 +6,7 @@
 
 /* A lab's namespaces are named LAB.NODE, as "ip netns" has them. These return a descriptor. */
 int netns_create(const char *lab, const char *node, struct error *err);
+int netns_adopt(const char *lab, const char *node, const char *existing, struct error *err);
 int netns_open(const char *lab, const char *node);
 int netns_open_own(void);
 int netns_enter(int fd, struct error *err);

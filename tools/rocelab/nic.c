@@ -110,11 +110,18 @@ int nic_connect(const struct nic *nic, struct ibv_qp *qp, const struct nic *peer
 				       .timeout = timeout_exponent(terms->timeout_ns),
 				       .retry_cnt = RETRIES - 1,
 				       .rnr_retry = RETRIES };
+	int code = ibv_modify_qp(
+		qp, &init, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
 
-	return ibv_modify_qp(qp, &init, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS) ?:
-		       ibv_modify_qp(qp, &receiving, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER) ?:
-		       ibv_modify_qp(qp, &sending,
+	if (!code)
+		code = ibv_modify_qp(qp, &receiving,
+				     IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
+					     IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
+					     IBV_QP_MIN_RNR_TIMER);
+	if (!code)
+		code = ibv_modify_qp(qp, &sending,
 				     IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT |
 					     IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
 					     IBV_QP_MAX_QP_RD_ATOMIC);
+	return code;
 }

@@ -11,13 +11,21 @@
 #define MAX_SAMPLED_FLOWS 1024
 
 struct flow_result {
+	uint64_t start_ns;
 	uint64_t fct_ns; /* 0 if it did not finish */
 	uint64_t delivered_bytes;
+};
+
+struct operation_result {
+	uint64_t start_ns;
+	uint64_t time_ns; /* 0 if it did not finish */
+	uint64_t wrong_words;
 };
 
 struct port_result {
 	struct counters port, queues; /* the eight queues together */
 	uint64_t wire_lost, wire_late, wire_late_max_ns, wire_frames, wire_throttled;
+	uint64_t wire_corrected, wire_replayed;
 	bool watched;
 };
 
@@ -47,18 +55,21 @@ struct outcome {
 	uint64_t dilation, origin_ns, end_ns;
 	uint64_t real_setup_ns, real_run_ns, memory_bytes;
 	uint64_t retransmits, timeouts, gaps, corrupt_messages;
+	uint64_t reordered; /* packets that were placed out of order */
+	uint64_t path_changes, route_changes; /* by the switches, and by roce-healthd */
 	uint64_t unmodelled_drops, lost_events;
 	double busiest_cpu;
 	bool in_vm;
 
 	struct flow_result *flows;
+	struct operation_result *operations;
 	struct port_result *ports; /* by end */
 	struct settings *resolved; /* by profile, as the kernel has them */
 	struct port_sample *port_samples;
 	struct flow_sample *flow_samples;
 	struct pause_event *pauses;
 	size_t flow_count, port_count, resolved_count, port_sample_count, flow_sample_count,
-		pause_count;
+		pause_count, operation_count;
 };
 
 /* archive.c: to and from a VM, where this same program reads them. */

@@ -4,7 +4,7 @@
  * hosts' real ports. It only makes and answers packets. Stamping, pacing, CNPs and
  * pauses are the host port's doing, as they are under Soft-RoCE.
  *
- * A flow has a socket of its own with a small buffer, so it keeps a few packets in its
+ * A connection has a socket of its own with a small buffer, so it keeps a few packets in its
  * port and is woken when half of them have left.
  */
 
@@ -32,8 +32,8 @@ static int open_ring(struct packet_engine *engine, struct ring *ring, bool routi
 		BPF_STMT(BPF_LD | BPF_B | BPF_ABS, BTH_AT),
 		BPF_JUMP(BPF_JMP | BPF_JEQ, ACKNOWLEDGE, 0, 3),
 		/* An ACK that completes no message. */
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, AETH_AT),
-		BPF_JUMP(BPF_JMP | BPF_JEQ, SYNDROME_ACK << 24, 0, 1),
+		BPF_STMT(BPF_LD | BPF_B | BPF_ABS, AETH_AT),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, SYNDROME_ACK, 0, 1),
 		BPF_STMT(BPF_RET, if_routine),
 		BPF_STMT(BPF_RET, if_urgent),
 	};
@@ -102,10 +102,9 @@ static struct route_header header_of(const struct fabric *fabric, uint32_t src, 
 				      fabric_address(fabric, src), fabric_address(fabric, dst) };
 }
 
-static int start(void *part, uint32_t index, struct error *err)
+static struct connection *connect_flow(struct packet_engine *engine, uint32_t index)
 {
 	struct connection *c = checked(calloc(1, sizeof(*c)));
-	struct packet_engine *engine = part;
 	const struct fabric *fabric = &engine->run->fabric;
 	const struct lab *lab = engine->run->lab;
 	const struct flow *flow = &lab->flows[index];
@@ -115,8 +114,9 @@ static int start(void *part, uint32_t index, struct error *err)
 	*c = (struct connection){ engine,
 				  index,
 				  random & PSN_MASK,
-				  howmany(flow->bytes, lab->is.payload),
+				  { lab->is.payload },
 				  engine->active_count,
+				  .bytes_left = schedule_totals(engine->run->schedule, index).bytes,
 				  .deadline_ns = NEVER };
 	engine->by_flow[index] = c;
 	APPEND(engine->active, engine->active_count, c);
@@ -130,9 +130,25 @@ static int start(void *part, uint32_t index, struct error *err)
 	back.qpn = FIRST_QPN + 2 * index;
 	c->header.qpn = back.qpn + 1;
 
-	template_init(&c->middle, &c->header, 0, lab->is.payload);
+	template_init(&c->middle, &c->header, engine->write_only ? RETH_BYTES : 0, lab->is.payload);
 	template_init(&c->ack, &back, ACK_BYTES - sizeof(c->ack.head) - 4, 0);
-	return requester_start(c, err);
+	if (engine->write_only)
+		c->placed = checked(calloc(PLACEMENT_PACKETS / 64, sizeof(*c->placed)));
+	return c;
+}
+
+static int post(void *part, const struct message *message, struct error *err)
+{
+	struct packet_engine *engine = part;
+	const struct lab *lab = engine->run->lab;
+	uint32_t index = lab->flows[message->flow].connection;
+	struct connection *c = engine->by_flow[index] ?: connect_flow(engine, index);
+	uint64_t most = MESSAGE_PACKETS * lab->is.payload;
+
+	for (uint64_t at = 0; at < message->bytes; at += most)
+		send_queue_add(&c->queue, &(struct message){ message->flow, message->offset + at,
+							     MIN(message->bytes - at, most) });
+	return c->outlet ? requester_resume(c, err) : requester_start(c, err);
 }
 
 static void release(struct connection *c)
@@ -143,12 +159,16 @@ static void release(struct connection *c)
 	engine->active[c->place] = engine->active[--engine->active_count];
 	engine->active[c->place]->place = c->place;
 	engine->by_flow[c->flow] = NULL;
+	free(c->queue.entries);
+	free(c->placed);
 	free(c);
 }
 
-void connection_end(struct connection *c, bool finished)
+/* The messages that it has not completed have failed. */
+void connection_end(struct connection *c)
 {
-	run_flow_is_over(c->engine->run, c->flow, finished);
+	for (size_t i = c->completed; i < c->queue.count; i++)
+		schedule_failed(c->engine->run->schedule, c->queue.entries[i].message.flow);
 	release(c);
 }
 
@@ -185,6 +205,7 @@ static void *open_engine(struct run *run, struct error *err)
 		.by_flow = checked(calloc(lab->flow_count, sizeof(struct connection *))),
 		.window = howmany(lab->is.window_bytes, lab->is.payload),
 		.timeout_ns = dilate_time(lab->is.timeout_ns, run->fabric.dilation),
+		.write_only = lab->is.write_only == WRITE_ONLY_ON,
 		.ack_fd = run_packet_socket(run, lab->flows->src, err),
 		.arrival = { on_arrival },
 		.timeout = { on_timeout, NEVER },
@@ -209,4 +230,4 @@ static int end(void *part, struct error *err)
 	return 0;
 }
 
-const struct engine_ops packet_engine = { { open_engine, NULL, end, close_engine }, start };
+const struct engine_ops packet_engine = { { open_engine, NULL, end, close_engine }, post };

@@ -6,17 +6,21 @@
 
 #include "frame.h"
 #include "ring.h"
-#include "run.h"
+#include "schedule.h"
+#include "sendqueue.h"
 
-/* A flow is RDMA WRITEs of at most this many packets. */
+/* An RDMA WRITE has at most this many packets. */
 #define MESSAGE_PACKETS BIT(17)
 
-/* A flow's queue pairs are 2 + 2 * its index, at the sender, and the next number. */
+/* How far ahead of a gap a WRITE Only is placed. Past that, the gap is taken for a loss. */
+#define PLACEMENT_PACKETS 8192
+
+/* A connection's queue pairs are 2 + 2 * its first flow, at the sender, and the next number. */
 #define FIRST_QPN 2
 
 struct packet_engine;
 
-/* A socket that sends for one flow after another. An event may come when it has none. */
+/* A socket that sends for one connection after another. An event may come when it has none. */
 struct outlet {
 	struct waiter writable;
 	int fd;
@@ -25,11 +29,11 @@ struct outlet {
 	struct outlet *next_spare;
 };
 
-/* A flow from its start until it is over. Packets are counted from 0. */
+/* From its first message until all of its flows are over. Packets are counted from 0. */
 struct connection {
 	struct packet_engine *engine;
 	uint32_t flow, first_psn;
-	uint64_t packets;
+	struct send_queue queue; /* in packets */
 	size_t place; /* among the active ones */
 
 	/* The requester */
@@ -38,6 +42,8 @@ struct connection {
 	struct route_header header;
 	struct template middle;
 	uint64_t next, highest, acked;
+	size_t completed; /* messages */
+	uint64_t bytes_left;
 	uint64_t deadline_ns; /* on the real clock; NEVER with nothing unacknowledged */
 	unsigned int retries;
 
@@ -45,6 +51,8 @@ struct connection {
 	struct sockaddr_ll back;
 	struct template ack;
 	uint64_t expected;
+	size_t arrived; /* messages */
+	uint64_t *placed; /* with write-only, a ring of bits for what is ahead of ->expected */
 	bool nak_sent;
 };
 
@@ -54,6 +62,7 @@ struct packet_engine {
 	size_t active_count;
 	struct outlet *spare;
 	uint64_t window, timeout_ns;
+	bool write_only;
 
 	int ack_fd;
 	struct ring urgent, routine;
@@ -62,6 +71,7 @@ struct packet_engine {
 
 /* requester.c */
 int requester_start(struct connection *c, struct error *err);
+int requester_resume(struct connection *c, struct error *err);
 void requester_stop(struct connection *c);
 int requester_receive(struct connection *c, const uint8_t *frame, struct error *err);
 int requester_time_out(struct connection *c, struct error *err);
@@ -70,20 +80,12 @@ int requester_time_out(struct connection *c, struct error *err);
 void responder_receive(struct connection *c, const uint8_t *frame);
 
 /* packet.c */
-void connection_end(struct connection *c, bool finished);
+void connection_end(struct connection *c);
 
 /* How far @psn is ahead of packet @index; it can be behind. */
 static inline int32_t psn_distance(const struct connection *c, uint32_t psn, uint64_t index)
 {
 	return (int32_t)((psn - c->first_psn - (uint32_t)index) << 8) >> 8;
-}
-
-static inline uint32_t connection_payload(const struct connection *c, uint64_t index)
-{
-	const struct lab *lab = c->engine->run->lab;
-
-	return index + 1 < c->packets ? lab->is.payload :
-					lab->flows[c->flow].bytes - index * lab->is.payload;
 }
 
 #endif /* ROCELAB_PACKET_H */

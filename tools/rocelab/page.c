@@ -25,6 +25,7 @@ static const char style[] =
 	".grid{stroke:#e3e7ed}.limit{stroke:#8a94a3;stroke-dasharray:4 3}polyline{fill:none;stroke-width:1.4}"
 	".legend span{margin-right:12px;display:inline-block}.legend i{display:inline-block;width:14px;height:3px;margin:0 4px 3px 0}"
 	"table{border-collapse:collapse}td,th{padding:2px 10px;text-align:right;border-bottom:1px solid #e3e7ed}"
+	".bar{width:100%;padding:2px 0}.bar div{height:12px;background:#0072b2}"
 	".scroll{overflow-x:auto;font-size:13px}";
 
 void html_text(FILE *out, const char *text)

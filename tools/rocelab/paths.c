@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "ethernet.h"
 #include "routing.h"
 
 /* IP's time to live is 64. */
@@ -21,6 +22,7 @@ static struct group ways_out(const struct routing *routing, uint32_t node, uint3
 
 struct path {
 	double round_trip_ns; /* as ns-3 has it: of one packet, with an ACK that takes no time */
+	double latency_ns; /* one way, of a packet with no payload */
 	uint64_t bps; /* of the slowest link */
 };
 
@@ -30,7 +32,7 @@ static int walk(const struct routing *routing, uint32_t src, uint32_t dst, struc
 	const struct lab *lab = routing->lab;
 	uint32_t node = src;
 
-	*path = (struct path){ 0, UINT64_MAX };
+	*path = (struct path){ .bps = UINT64_MAX };
 	for (int hops = 0; node != dst; hops++) {
 		struct group ways = ways_out(routing, node, dst);
 		const struct cable *cable;
@@ -44,14 +46,16 @@ static int walk(const struct routing *routing, uint32_t src, uint32_t dst, struc
 		cable = &lab->cables[*ways.ends / 2];
 		path->round_trip_ns +=
 			2 * (double)cable->delay_ns + bytes_ns((double)lab->is.payload, cable->bps);
+		path->latency_ns += (double)cable->delay_ns +
+				    bytes_ns(HEADER_BYTES + FRAME_OVERHEAD, cable->bps);
 		path->bps = MIN(path->bps, cable->bps);
 		node = lab_end(lab, *ways.ends ^ 1)->node;
 	}
 	return 0;
 }
 
-/* @bytes has what each node sends to @host, and is left as zeros. */
-static void spread_load(const struct routing *routing, uint32_t host, double *bytes)
+/* @bytes has what each node sends to @host, and is left as zeros. @loads is by end. */
+static void spread_load(const struct routing *routing, uint32_t host, double *bytes, double *loads)
 {
 	const struct lab *lab = routing->lab;
 	bool moving = true;
@@ -64,8 +68,7 @@ static void spread_load(const struct routing *routing, uint32_t host, double *by
 			if (bytes[node] > 0 && node != host && round < MAX_HOPS)
 				ways = ways_out(routing, node, host);
 			for (size_t i = 0; i < ways.count; i++) {
-				lab_end(lab, ways.ends[i])->load_bytes +=
-					bytes[node] / (double)ways.count;
+				loads[ways.ends[i]] += bytes[node] / (double)ways.count;
 				bytes[lab_end(lab, ways.ends[i] ^ 1)->node] +=
 					bytes[node] / (double)ways.count;
 			}
@@ -81,25 +84,59 @@ static int by_destination(const void *a, const void *b, void *flows)
 	       (int)((const struct flow *)flows)[*(const uint32_t *)b].dst;
 }
 
-static void add_loads(const struct routing *routing)
+/* The bytes that each end sends, if equal paths share alike. The caller frees them. */
+static double *loads_of(const struct routing *routing, const struct flow *flows, size_t count)
 {
 	const struct lab *lab = routing->lab;
 	double *bytes = checked(calloc(lab->node_count, sizeof(*bytes)));
-	uint32_t *order = checked(calloc(lab->flow_count + 1, sizeof(*order)));
+	double *loads = checked(calloc(lab_end_count(lab), sizeof(*loads)));
+	uint32_t *order = checked(calloc(count + 1, sizeof(*order)));
 
-	for (uint32_t i = 0; i < lab->flow_count; i++)
+	for (uint32_t i = 0; i < count; i++)
 		order[i] = i;
-	qsort_r(order, lab->flow_count, sizeof(*order), by_destination, lab->flows);
+	qsort_r(order, count, sizeof(*order), by_destination, (void *)flows);
 
-	for (size_t i = 0; i < lab->flow_count; i++) {
-		const struct flow *flow = &lab->flows[order[i]];
+	for (size_t i = 0; i < count; i++) {
+		const struct flow *flow = &flows[order[i]];
 
 		bytes[flow->src] += (double)lab_wire_bytes(lab, flow->bytes);
-		if (i + 1 == lab->flow_count || lab->flows[order[i + 1]].dst != flow->dst)
-			spread_load(routing, flow->dst, bytes);
+		if (i + 1 == count || flows[order[i + 1]].dst != flow->dst)
+			spread_load(routing, flow->dst, bytes, loads);
 	}
 	free(order);
 	free(bytes);
+	return loads;
+}
+
+static void add_loads(const struct routing *routing)
+{
+	const struct lab *lab = routing->lab;
+	double *loads = loads_of(routing, lab->flows, lab->flow_count);
+
+	for (uint32_t end = 0; end < lab_end_count(lab); end++)
+		lab_end(lab, end)->load_bytes = loads[end];
+	free(loads);
+}
+
+/* The time that these flows take on the link where that is longest. */
+double paths_busiest_ns(const struct routing *routing, const struct flow *flows, size_t count)
+{
+	double *loads = loads_of(routing, flows, count), time_ns = 0;
+
+	for (uint32_t end = 0; end < lab_end_count(routing->lab); end++)
+		time_ns = MAX(time_ns, bytes_ns(loads[end], lab_cable_of(routing->lab, end)->bps));
+	free(loads);
+	return time_ns;
+}
+
+/* If there is no path, paths_follow() will say so. */
+double paths_latency_ns(const struct routing *routing, uint32_t src, uint32_t dst)
+{
+	struct error ignored;
+	struct path path;
+
+	walk(routing, src, dst, &path, &ignored);
+	return path.latency_ns;
 }
 
 /* A switch that no generator has placed is one tier above its lowest neighbour. */

@@ -28,17 +28,24 @@ struct pauses {
 	size_t count;
 };
 
+static bool is_end(const struct listener *listener, uint32_t end, unsigned int ifindex)
+{
+	struct fabric *fabric = &listener->run->fabric;
+
+	return fabric->ifindexes[end] == ifindex && fabric_room_of(fabric, end) == listener->room;
+}
+
 static uint32_t end_by_index(const struct listener *listener, unsigned int ifindex)
 {
 	struct fabric *fabric = &listener->run->fabric;
 	uint32_t end = ifindex - FIRST_INDEX;
 
-	if (listener->room != &fabric->hosts || fabric->site->slot < 0)
-		return end < lab_end_count(fabric->lab) ? end : NONE;
+	if (end < lab_end_count(fabric->lab) && is_end(listener, end, ifindex))
+		return end;
 
-	/* The initial namespace has other ports too. */
+	/* A namespace that is not the lab's own has its own numbers, and other ports too. */
 	for (end = 0; end < lab_end_count(fabric->lab); end++)
-		if (fabric->ifindexes[end] == ifindex && lab_node_of(fabric->lab, end)->is_host)
+		if (is_end(listener, end, ifindex))
 			return end;
 	return NONE;
 }

@@ -69,8 +69,9 @@ static void write_heading(FILE *out, const struct results *results, struct json_
 
 	fputs("<div class=\"figures\">", out);
 	for (const struct figure *figure = figures; figure->key; figure++)
-		fprintf(out, "<div><b>%s</b><span class=\"dim\">%s</span></div>",
-			figure_text(json, figure).text, figure->heading);
+		if (figure_matters(json, figure))
+			fprintf(out, "<div><b>%s</b><span class=\"dim\">%s</span></div>",
+				figure_text(json, figure).text, figure->heading);
 	fputs("</div>", out);
 }
 
@@ -107,14 +108,14 @@ static uint32_t *rank(const struct results *results, unsigned int attr, bool onl
 	return ends;
 }
 
-/* Of the first queue that has PFC or WRED, which is the one for data. */
+/* Of the first queue that is lossless or has WRED, which is the one for data. */
 static const uint64_t *thresholds_of(const struct results *results, uint32_t end)
 {
 	const struct values *queues =
 		results->outcome->resolved[lab_end(results->lab, end)->profile].queues;
 
 	for (int i = 0; i < ROCE_QUEUES; i++)
-		if (queues[i].value[ROCE_A_QUEUE_PFC] || queues[i].value[ROCE_A_QUEUE_WRED])
+		if (queue_is_lossless(&queues[i]) || queues[i].value[ROCE_A_QUEUE_WRED])
 			return queues[i].value;
 	return queues[3].value;
 }
@@ -124,8 +125,10 @@ static void draw_queue(FILE *out, const struct results *results, uint32_t end, i
 	const struct outcome *outcome = results->outcome;
 	const uint64_t *value = thresholds_of(results, end);
 	bool pauses = value[ROCE_A_QUEUE_PFC] && !value[ROCE_A_QUEUE_ALPHA];
-	double last =
-		(double)value[value[ROCE_A_QUEUE_PFC] ? ROCE_A_QUEUE_XOFF : ROCE_A_QUEUE_LIMIT];
+	unsigned int bound = value[ROCE_A_QUEUE_CREDIT] ? ROCE_A_QUEUE_CREDIT :
+			     value[ROCE_A_QUEUE_PFC]	? ROCE_A_QUEUE_XOFF :
+							  ROCE_A_QUEUE_LIMIT;
+	double last = (double)value[bound];
 	struct chart chart = { out, width, HEIGHT, time_axis(results), { .unit = FIGURE_SIZE } };
 	struct point *points = NULL;
 	size_t count = 0;
@@ -148,7 +151,9 @@ static void draw_queue(FILE *out, const struct results *results, uint32_t end, i
 		chart_threshold(&chart, (double)value[ROCE_A_QUEUE_WRED_MIN], "wred-min");
 		chart_threshold(&chart, (double)value[ROCE_A_QUEUE_WRED_MAX], "wred-max");
 	}
-	if (pauses || !value[ROCE_A_QUEUE_PFC])
+	if (bound == ROCE_A_QUEUE_CREDIT)
+		chart_threshold(&chart, last, "credit, for each ingress port");
+	else if (pauses || !value[ROCE_A_QUEUE_PFC])
 		chart_threshold(&chart, last, pauses ? "xoff, for each ingress port" : "limit");
 	chart_end(&chart);
 	free(points);
@@ -313,6 +318,22 @@ static void draw_percentiles(FILE *out, const struct results *results, bool slow
 	free(times);
 }
 
+static void write_collectives(FILE *out, struct json_object *json)
+{
+	char *tables;
+	size_t len;
+	FILE *text = checked(open_memstream(&tables, &len));
+
+	timings_print(text, json);
+	predictions_print(text, json);
+	fclose(text);
+	if (len) {
+		fputs("<h2>Collectives</h2>", out);
+		html_element(out, "pre class=\"scroll\"", tables);
+	}
+	free(tables);
+}
+
 void report_write(FILE *out, const struct results *results, struct json_object *json)
 {
 	const int blue = 205, orange = 20;
@@ -320,12 +341,15 @@ void report_write(FILE *out, const struct results *results, struct json_object *
 	page_begin(out, results->lab->words->name);
 	write_heading(out, results, json);
 
+	write_collectives(out, json);
+
 	fputs("<h2>Topology</h2><div class=\"row\">", out);
 	map_draw(out, results, "Load over the whole run, in the busier direction", blue,
 		 results_use);
 	map_draw(out, results, "Time paused", orange, results_paused);
 	fputs("</div>", out);
 
+	uplinks_draw(out, json);
 	write_queues(out, results);
 	write_flows(out, results);
 	write_pauses(out, results);

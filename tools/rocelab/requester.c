@@ -18,26 +18,33 @@
 
 static uint64_t send_limit(const struct connection *c)
 {
-	return c->engine->window ? MIN(c->packets, c->acked + c->engine->window) : c->packets;
+	return c->engine->window ? MIN(c->queue.units, c->acked + c->engine->window) :
+				   c->queue.units;
 }
 
-static void build(const struct connection *c, uint64_t index, struct frame *frame)
+/* With write-only, each packet is an RDMA WRITE by itself. */
+static void build(struct connection *c, uint64_t index, struct frame *frame)
 {
 	const struct lab *lab = c->engine->run->lab;
-	uint64_t at = index % MESSAGE_PACKETS, offset = index * lab->is.payload;
-	bool first = !at, last = at == MESSAGE_PACKETS - 1 || index + 1 == c->packets;
-	bool wants_ack = last || (index + 1) % lab->is.ack_every == 0;
+	const struct send_entry *entry = send_queue_find(&c->queue, index);
+	bool wants_ack = index + 1 == entry->end || (index + 1) % lab->is.ack_every == 0;
+	bool alone = c->engine->write_only, first = alone || index == entry->first,
+	     last = alone || index + 1 == entry->end;
 	uint8_t reth[RETH_BYTES] = {};
 	struct template own;
+	uint32_t bytes;
 
 	if (!first && !last) {
 		frame_build(frame, &c->middle, WRITE_MIDDLE, c->first_psn + index, wants_ack, NULL);
 		return;
 	}
-	put_be(reth, 8, offset);
-	put_be(reth + 12, 4,
-	       MIN(lab->flows[c->flow].bytes - offset, MESSAGE_PACKETS * lab->is.payload));
-	template_init(&own, &c->header, first ? RETH_BYTES : 0, connection_payload(c, index));
+	bytes = send_queue_bytes(&c->queue, entry, index);
+	put_be(reth, 8, send_queue_offset(&c->queue, entry, index));
+	put_be(reth + 12, 4, alone ? bytes : entry->message.bytes);
+	if (alone && bytes == lab->is.payload)
+		own = c->middle;
+	else
+		template_init(&own, &c->header, first ? RETH_BYTES : 0, bytes);
 	frame_build(frame, &own,
 		    !first ? WRITE_LAST :
 		    last   ? WRITE_ONLY :
@@ -132,6 +139,12 @@ int requester_start(struct connection *c, struct error *err)
 	return send_some(c, err);
 }
 
+/* There is more to send, or more may be sent. */
+int requester_resume(struct connection *c, struct error *err)
+{
+	return c->outlet->watched ? 0 : send_some(c, err);
+}
+
 void requester_stop(struct connection *c)
 {
 	struct outlet *outlet = c->outlet;
@@ -154,8 +167,14 @@ int requester_receive(struct connection *c, const uint8_t *frame, struct error *
 		return 0;
 
 	c->acked += gain;
-	if (c->acked == c->packets) {
-		connection_end(c, true);
+	while (c->completed < c->queue.count && c->queue.entries[c->completed].end <= c->acked) {
+		const struct message *message = &c->queue.entries[c->completed++].message;
+
+		c->bytes_left -= message->bytes;
+		schedule_acknowledged(c->engine->run->schedule, message->flow, message->bytes);
+	}
+	if (!c->bytes_left) {
+		connection_end(c);
 		return 0;
 	}
 	c->next = nak ? c->acked : MAX(c->next, c->acked);
@@ -163,14 +182,14 @@ int requester_receive(struct connection *c, const uint8_t *frame, struct error *
 		c->retries = 0;
 		restart_timer(c);
 	}
-	return c->outlet->watched ? 0 : send_some(c, err);
+	return requester_resume(c, err);
 }
 
 int requester_time_out(struct connection *c, struct error *err)
 {
 	c->engine->run->outcome->timeouts++;
 	if (c->retries++ == RETRIES) {
-		connection_end(c, false);
+		connection_end(c);
 		return 0;
 	}
 	c->next = c->acked;

@@ -16,12 +16,27 @@ struct results {
 /* summary.c: result.json, from which all else that sums a run up is made. */
 struct json_object *results_json(const struct results *results);
 uint64_t results_total(const struct results *results, unsigned int attr);
+struct port_result results_all_ports(const struct results *results);
 double results_use(const struct results *results, uint32_t end);
 double results_paused(const struct results *results, uint32_t end);
 
 /* Of the flows that finished, in order. The caller frees them. */
 double *results_times(const struct results *results, bool slowdowns, size_t *count);
 double percentile(const double *sorted, size_t count, double share);
+
+/* fidelity.c */
+void fidelity_add_json(struct json_object *json, const struct results *results);
+void fidelity_print(FILE *out, struct json_object *result);
+bool result_is_trusted(struct json_object *result);
+
+/* uplinks.c */
+void uplinks_add_json(struct json_object *json, const struct results *results);
+void uplinks_draw(FILE *out, struct json_object *result);
+
+/* timings.c: the collectives. These print nothing for a run that has none. */
+void timings_add_json(struct json_object *json, const struct results *results);
+void timings_print(FILE *out, struct json_object *result);
+void predictions_print(FILE *out, struct json_object *result);
 
 /* figures.c: the figures of a result.json, as people read them. */
 enum figure_unit {
@@ -36,17 +51,17 @@ enum figure_unit {
 struct figure {
 	const char *key, *heading;
 	enum figure_unit unit;
+	bool optional; /* people are shown it only if it is above 0 */
 };
 
 extern const struct figure figures[];
 
+bool figure_matters(struct json_object *result, const struct figure *figure);
 bool figure_value(struct json_object *result, const struct figure *figure, double *value);
 struct quantity figure_format(enum figure_unit unit, double value);
 struct quantity figure_text(struct json_object *result, const struct figure *figure);
-bool result_is_trusted(struct json_object *result);
 void figures_print(FILE *out, struct json_object *const *results, const char *const *names,
 		   size_t count);
-void fidelity_print(FILE *out, struct json_object *result);
 
 /* files.c */
 struct point {

@@ -28,9 +28,39 @@ int rtnl_set_carrier(struct nl_sock *sock, unsigned int ifindex, bool on, struct
 int rtnl_add_address(struct nl_sock *sock, unsigned int ifindex, uint32_t address,
 		     struct error *err);
 
-/* Each route goes by one gateway address, which each link knows as its other end. */
-int rtnl_add_gateway(struct nl_sock *sock, unsigned int ifindex, const struct mac *mac,
-		     struct error *err);
+int rtnl_set_mac(struct nl_sock *sock, unsigned int ifindex, const struct mac *mac,
+		 struct error *err);
+int rtnl_move(struct nl_sock *sock, unsigned int ifindex, int netns, struct error *err);
+
+struct link {
+	unsigned int ifindex, mtu;
+	bool up, has_master, is_ethernet;
+	struct mac mac;
+};
+
+bool rtnl_find_link(struct nl_sock *sock, const char *name, struct link *found);
+
+#define VXLAN_PORT 4789
+
+/* Its device is in @netns, and its packets leave from the namespace in which it was made. */
+struct tunnel {
+	const char *name;
+	int netns;
+	uint32_t vni, local, remote, mtu;
+	struct mac mac;
+};
+
+int rtnl_add_tunnel(struct nl_sock *sock, const struct tunnel *tunnel, struct error *err);
+
+/* Put a device into the namespace's one bridge, as the way to @mac. */
+int rtnl_bridge_to(struct nl_sock *sock, unsigned int ifindex, const struct mac *mac,
+		   struct error *err);
+
+/* Each route goes by 169.254.47.91, which each link knows as its other end. */
+#define GATEWAY 0xa9fe2f5b
+
+int rtnl_set_neighbour(struct nl_sock *sock, unsigned int ifindex, uint32_t address,
+		       const struct mac *mac, struct error *err);
 int rtnl_set_route(struct nl_sock *sock, const struct rtnl_route_spec *spec, bool add,
 		   struct error *err);
 

@@ -11,21 +11,19 @@
 #include "dilation.h"
 #include "machine.h"
 #include "netns.h"
-#include "run.h"
+#include "schedule.h"
 
 /* Between the end of the set-up and the first flow, for the kernel to finish with it. */
 #define SETTLE_NS (100 * MILLISECOND_NS)
 
-#define PARTS 5
+#define PARTS 6
 
 struct session {
 	struct run run;
 	const struct engine_ops *engine;
 	const struct part_ops *ops[PARTS];
 	void *parts[PARTS]; /* the engine's is first */
-	uint32_t *order; /* the flows, by their start */
-	size_t started;
-	struct waiter starter, stopper;
+	struct waiter stopper;
 };
 
 uint64_t run_model_ns(const struct run *run, uint64_t real_ns)
@@ -62,55 +60,10 @@ int run_packet_socket(struct run *run, uint32_t node, struct error *err)
 	return netns_enter(run->fabric.home, err) ?: fd;
 }
 
-void run_deliver(struct run *run, uint32_t flow, uint64_t bytes)
-{
-	run->outcome->flows[flow].delivered_bytes += bytes;
-	run->delivered_bytes += bytes;
-}
-
-void run_flow_is_over(struct run *run, uint32_t flow, bool finished)
-{
-	uint64_t time_ns = run_model_ns(run, now_ns());
-
-	if (finished)
-		run->outcome->flows[flow].fct_ns = MAX(time_ns - run->lab->flows[flow].start_ns, 1);
-	run->loop.done |= ++run->flows_over == run->lab->flow_count;
-}
-
-static int start_flows(struct waiter *waiter, struct error *err)
-{
-	struct session *session = owner_of(waiter, struct session, starter);
-	const struct lab *lab = session->run.lab;
-	uint64_t now = now_ns();
-
-	for (; session->started < lab->flow_count; session->started++) {
-		uint32_t flow = session->order[session->started];
-		uint64_t due_ns = run_real_ns(&session->run, lab->flows[flow].start_ns);
-
-		if (due_ns > now) {
-			waiter->due_ns = due_ns;
-			break;
-		}
-		if (session->engine->start(session->parts[0], flow, err))
-			return -1;
-	}
-	return 0;
-}
-
 static int stop(struct waiter *waiter, struct error *err)
 {
 	owner_of(waiter, struct session, stopper)->run.loop.done = true;
 	return 0;
-}
-
-static int by_start(const void *left, const void *right, void *data)
-{
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	const struct flow *flows = data;
-
-	if (flows[a].start_ns != flows[b].start_ns)
-		return flows[a].start_ns < flows[b].start_ns ? -1 : 1;
-	return (int)a - (int)b;
 }
 
 static int read_port(struct run *run, uint32_t end, bool with_settings, struct error *err)
@@ -118,7 +71,7 @@ static int read_port(struct run *run, uint32_t end, bool with_settings, struct e
 	struct port_result *result = &run->outcome->ports[end];
 	struct settings *resolved = &run->outcome->resolved[lab_end(run->lab, end)->profile];
 	struct fabric *fabric = &run->fabric;
-	struct wire_state wire;
+	struct wire_state wire = {};
 	struct port port = {};
 
 	if (fabric_read_port(fabric, end, &port, err))
@@ -129,7 +82,8 @@ static int read_port(struct run *run, uint32_t end, bool with_settings, struct e
 		resolved->port.value[ROCE_A_PORT_RATE] = run->lab->cables[end / 2].bps;
 		return 0;
 	}
-	if (wire_get(&fabric_room_of(fabric, end)->route, fabric->ifindexes[end], &wire, err))
+	if (cable_is_wire(lab_cable_of(run->lab, end)) &&
+	    wire_get(&fabric_room_of(fabric, end)->route, fabric->ifindexes[end], &wire, err))
 		return -1;
 	*result = (struct port_result){ port.totals,
 					port.queue_totals,
@@ -138,6 +92,8 @@ static int read_port(struct run *run, uint32_t end, bool with_settings, struct e
 					wire.late_max_ns / fabric->dilation,
 					wire.rx_packets,
 					wire.throttled,
+					wire.corrected,
+					wire.replayed,
 					result->watched };
 	return 0;
 }
@@ -152,13 +108,7 @@ static int open_parts(struct session *session, struct error *err)
 		    read_port(run, end, true, err))
 			return -1;
 
-	session->order = checked(calloc(lab->flow_count + 1, sizeof(*session->order)));
-	for (uint32_t i = 0; i < lab->flow_count; i++) {
-		session->order[i] = i;
-		run->all_bytes += lab->flows[i].bytes;
-	}
-	qsort_r(session->order, lab->flow_count, sizeof(*session->order), by_start, lab->flows);
-
+	run->schedule = schedule_open(run, session->engine, &session->parts[0]);
 	for (size_t i = 0; i < PARTS; i++) {
 		session->parts[i] = session->ops[i]->open(run, err);
 		if (!session->parts[i])
@@ -177,12 +127,21 @@ static void begin(struct session *session)
 			session->ops[i]->begin(session->parts[i]);
 
 	/* These come last, so that a fault at the same time is already in force. */
-	session->starter = (struct waiter){ start_flows, run->start_ns };
+	schedule_begin(run->schedule);
 	session->stopper = (struct waiter){ stop, run->lab->is.stop_ns ?
 							  run_real_ns(run, run->lab->is.stop_ns) :
 							  NEVER };
-	loop_add_timer(&run->loop, &session->starter);
 	loop_add_timer(&run->loop, &session->stopper);
+}
+
+static int read_switch(struct run *run, uint32_t node, struct error *err)
+{
+	struct switch_state state;
+
+	if (switch_get(&run->fabric.switches[node].generic, &state, err))
+		return -1;
+	run->outcome->path_changes += state.totals.value[ROCE_A_SSTAT_PATH_CHANGES];
+	return 0;
 }
 
 static int measure(struct session *session, struct error *err)
@@ -204,6 +163,9 @@ static int measure(struct session *session, struct error *err)
 
 	for (uint32_t end = 0; end < lab_end_count(run->lab); end++)
 		if (read_port(run, end, false, err))
+			return -1;
+	for (uint32_t node = 0; node < run->lab->node_count; node++)
+		if (!run->lab->nodes[node].is_host && read_switch(run, node, err))
 			return -1;
 	for (size_t i = 0; i < PARTS; i++)
 		if (session->ops[i]->end && session->ops[i]->end(session->parts[i], err))
@@ -232,12 +194,12 @@ static int run_at(struct session *session, struct site *site, struct error *err)
 	outcome->real_setup_ns = now_ns() - start_ns;
 	outcome->memory_bytes = memory - MIN(memory, free_memory());
 
-	ret = loop_open(&run->loop, err) ?: open_parts(session, err) ?: measure(session, err);
+	ret = -(loop_open(&run->loop, err) || open_parts(session, err) || measure(session, err));
 	for (size_t i = PARTS; i--;)
 		if (session->parts[i])
 			session->ops[i]->close(session->parts[i]);
 	loop_close(&run->loop);
-	free(session->order);
+	schedule_close(run->schedule);
 	return ret;
 }
 
@@ -245,9 +207,12 @@ static void init_outcome(struct outcome *outcome, const struct lab *lab)
 {
 	*outcome = (struct outcome){ .origin_ns = lab_origin_ns(lab),
 				     .flow_count = lab->flow_count,
+				     .operation_count = lab->operation_count,
 				     .port_count = lab_end_count(lab),
 				     .resolved_count = lab->profile_count };
 	outcome->flows = checked(calloc(lab->flow_count + 1, sizeof(*outcome->flows)));
+	outcome->operations =
+		checked(calloc(lab->operation_count + 1, sizeof(*outcome->operations)));
 	outcome->ports = checked(calloc(outcome->port_count, sizeof(*outcome->ports)));
 	outcome->resolved = checked(calloc(lab->profile_count, sizeof(*outcome->resolved)));
 }
@@ -260,7 +225,8 @@ void run_here(const struct lab *lab, const char *name, const char *directory,
 	struct session session = {
 		{ lab, .outcome = outcome, .directory = directory, .progress = progress },
 		engine,
-		{ &engine->part, &faults_part, &sampler_part, &pauses_part, &capture_part },
+		{ &engine->part, &faults_part, &sampler_part, &pauses_part, &capture_part,
+		  &health_part },
 	};
 	struct site site = { .lock = -1 };
 	struct error err;

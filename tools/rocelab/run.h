@@ -7,6 +7,7 @@
 #include "outcome.h"
 
 struct run;
+struct schedule;
 
 /* Whatever takes part in a run. ->open() returns its state, or NULL. The others may be missing. */
 struct part_ops {
@@ -17,14 +18,25 @@ struct part_ops {
 	void (*close)(void *part);
 };
 
-/* A part that moves the flows' bytes, and says when each is over. */
+/* A part of a flow: all of it, or one burst. */
+struct message {
+	uint32_t flow;
+	uint64_t offset, bytes;
+};
+
+/*
+ * A part that moves messages, in order on each connection, and tells schedule.h how they
+ * fare. One that carries real data also sets an operation's up, and counts what is wrong.
+ */
 struct engine_ops {
 	struct part_ops part;
-	int (*start)(void *engine, uint32_t flow, struct error *err);
+	int (*post)(void *engine, const struct message *message, struct error *err);
+	void (*prepare)(void *engine, uint32_t operation);
+	uint64_t (*verify)(void *engine, uint32_t operation);
 };
 
 extern const struct engine_ops packet_engine, verbs_engine;
-extern const struct part_ops sampler_part, faults_part, pauses_part, capture_part;
+extern const struct part_ops sampler_part, faults_part, pauses_part, capture_part, health_part;
 
 typedef void (*progress_reporter)(double share, size_t flows_done, size_t flows);
 
@@ -32,6 +44,7 @@ struct run {
 	const struct lab *lab;
 	struct fabric fabric;
 	struct loop loop;
+	struct schedule *schedule;
 	struct outcome *outcome;
 	const char *directory; /* for captures */
 	progress_reporter progress;
@@ -44,9 +57,6 @@ struct run {
 /* Build the lab, run it and take it down. A failure is in the outcome. */
 void run_here(const struct lab *lab, const char *name, const char *directory,
 	      progress_reporter progress, struct outcome *outcome);
-
-void run_deliver(struct run *run, uint32_t flow, uint64_t bytes);
-void run_flow_is_over(struct run *run, uint32_t flow, bool finished);
 
 uint64_t run_model_ns(const struct run *run, uint64_t real_ns);
 uint64_t run_real_ns(const struct run *run, uint64_t model_ns);

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 #include "ethernet.h"
-#include "run.h"
+#include "schedule.h"
 
 /* Reading a port costs as much as ten packets do. */
 #define MAX_WATCHED 32
@@ -65,7 +65,8 @@ static void sample_flows(struct sampler *sampler)
 	for (uint32_t i = 0; i < MIN(run->lab->flow_count, MAX_SAMPLED_FLOWS); i++) {
 		uint64_t bytes = outcome->flows[i].delivered_bytes;
 
-		if (run->lab->flows[i].start_ns < time_ns && bytes < run->lab->flows[i].bytes)
+		if (schedule_has_started(run->schedule, i) &&
+		    outcome->flows[i].start_ns < time_ns && bytes < run->lab->flows[i].bytes)
 			APPEND(outcome->flow_samples, outcome->flow_sample_count,
 			       (struct flow_sample){ time_ns, bytes, i, sampler->round });
 	}

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include <linux/rocewire.h>
+
 #include "json.h"
 #include "knobs.h"
 
@@ -14,7 +16,7 @@ static const struct scalar {
 	size_t offset;
 	enum unit unit;
 	uint64_t low, high;
-	const char *words[3]; /* for the first values */
+	const char *words[4]; /* for the first values */
 } scalars[] = {
 	{ "engine", AT(engine), UNIT_NUMBER, 1, 0, { "packet", "verbs" } },
 	{ "seed", AT(seed), UNIT_NUMBER, 0, UINT32_MAX },
@@ -22,10 +24,16 @@ static const struct scalar {
 	{ "rate", AT(rate), UNIT_RATE, 1000, 16000000000000 },
 	{ "delay", AT(delay_ns), UNIT_TIME, 0, SECOND_NS },
 	{ "loss", AT(loss), UNIT_PERCENT, 0, ROCE_SHARE_ONE },
+	{ "ber", AT(ber), UNIT_BER, 0, ROCEWIRE_MAX_BER },
+	{ "fec", AT(fec), UNIT_NUMBER, 1, 0, { "off", "light", "strong" } },
+	{ "retry", AT(retry), UNIT_NUMBER, 1, 0, { "off", "on" } },
 	{ "payload", AT(payload), UNIT_SIZE, 64, 9000 },
 	{ "ack-every", AT(ack_every), UNIT_NUMBER, 1, 1024 },
 	{ "ack-dscp", AT(ack_dscp), UNIT_DSCP, 1, 63, { "data" } },
 	{ "window", AT(window_bytes), UNIT_SIZE, 1, 1 << 30, { "off" } },
+	{ "write-only", AT(write_only), UNIT_NUMBER, 1, 0, { "auto", "off", "on" } },
+	{ "health", AT(health), UNIT_NUMBER, 1, 0, { "off", "on" } },
+	{ "health-interval", AT(health_interval_ns), UNIT_TIME, 1000, 60 * SECOND_NS },
 	{ "timeout", AT(timeout_ns), UNIT_TIME, 1000, 60 * SECOND_NS },
 	{ "reroute", AT(reroute_ns), UNIT_TIME, 0, MAX_LAB_TIME_NS },
 	{ "stop", AT(stop_ns), UNIT_TIME, 1, MAX_LAB_TIME_NS, { "off" } },
@@ -51,10 +59,10 @@ void scalars_offer(struct suggestion *suggestion)
 		suggestion_offer(suggestion, scalar->key);
 }
 
-int scalar_set(struct lab *lab, const char *key, const char *text, struct error *err)
+int scalar_set(struct lab_scalars *is, const char *key, const char *text, struct error *err)
 {
 	const struct scalar *scalar = find(key);
-	uint64_t *value = (void *)((char *)&lab->is + scalar->offset);
+	uint64_t *value = (void *)((char *)is + scalar->offset);
 
 	for (uint64_t i = 0; scalar->words[i]; i++) {
 		if (!strcasecmp(text, scalar->words[i])) {
@@ -62,6 +70,9 @@ int scalar_set(struct lab *lab, const char *key, const char *text, struct error 
 			return 0;
 		}
 	}
+	if (scalar->words[2])
+		return fail(err, "\"%.64s\" is not %s, %s or %s", text, scalar->words[0],
+			    scalar->words[1], scalar->words[2]);
 	if (scalar->low > scalar->high)
 		return fail(err, "\"%.64s\" is neither %s nor %s", text, scalar->words[0],
 			    scalar->words[1]);
@@ -90,7 +101,7 @@ int scalars_override(struct lab *lab, struct overrides *overrides, struct error 
 		if (item->used || !find(item->key))
 			continue;
 		item->used = true;
-		if (scalar_set(lab, item->key, item->value, err)) {
+		if (scalar_set(&lab->is, item->key, item->value, err)) {
 			overrides->to_blame = true;
 			return fail_in(err, "--set %s", item->key);
 		}

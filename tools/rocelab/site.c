@@ -11,7 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "health.h"
 #include "hosts.h"
+#include "journal.h"
 #include "netns.h"
 #include "places.h"
 #include "site.h"
@@ -146,6 +148,13 @@ static char *name_from(const char *wish, unsigned int number)
 	return name;
 }
 
+static int open_and_lock(struct site *site, const char *name, struct error *err)
+{
+	if (site_open(site, name, err))
+		return -1;
+	return site_try_lock(site) ? 0 : fail(err, "cannot lock the lab");
+}
+
 int site_claim(struct site *site, const char *wish, enum claim claim, struct error *err)
 {
 	int root = sites_lock(), ret = 1;
@@ -161,9 +170,7 @@ int site_claim(struct site *site, const char *wish, enum claim claim, struct err
 		char *name = name_from(wish, number);
 
 		if (!netns_any_of_lab(name) && !mkdirat(root, name, 0700))
-			ret = site_open(site, name, err)   ?:
-				      !site_try_lock(site) ? fail(err, "cannot lock the lab") :
-							     0;
+			ret = open_and_lock(site, name, err);
 		else if (!netns_any_of_lab(name) && errno != EEXIST)
 			ret = fail(err, "cannot make the lab's directory: %s", strerror(errno));
 		else if (claim == CLAIM_EXACT)
@@ -224,8 +231,10 @@ void site_remove(struct site *site)
 	int root;
 
 	vm_stop(site);
+	health_stop(site);
 	if (site->slot >= 0)
 		hosts_remove(site);
+	journal_repay(site);
 	netns_remove_of_lab(site->name);
 
 	root = sites_lock();

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "dilation.h"
+#include "health.h"
 #include "hosts.h"
 #include "machine.h"
 #include "netns.h"
@@ -18,7 +19,7 @@
 #include "textfile.h"
 #include "vm.h"
 
-/* "hosts" has a line for each: its name, address, device and RDMA device. */
+/* "hosts" has a line for each: its name, address, and if it is here, its device and RDMA device. */
 static void list_host(const struct fabric *fabric, uint32_t node, FILE *hosts, struct table *table)
 {
 	const struct node *host = &fabric->lab->nodes[node];
@@ -27,7 +28,13 @@ static void list_host(const struct fabric *fabric, uint32_t node, FILE *hosts, s
 	struct rdma_name rdma = hosts_rdma_name(fabric->site, host->name);
 	const char *cells[] = { host->name, inet_ntoa(address), device.text, rdma.text };
 
-	fprintf(hosts, "%s %s %s %s\n", cells[0], cells[1], cells[2], cells[3]);
+	if (lab_is_here(fabric->lab, node)) {
+		fprintf(hosts, "%s %s %s %s\n", cells[0], cells[1], cells[2], cells[3]);
+	} else {
+		fprintf(hosts, "%s %s\n", cells[0], cells[1]);
+		cells[2] = "on machine";
+		cells[3] = fabric->lab->machines[host->machine].name;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(cells); i++)
 		table_cell(table, cells[i]);
 }
@@ -55,6 +62,9 @@ static void write_summary(const struct fabric *fabric, FILE *summary, FILE *host
 		if (lab->nodes[node].is_host)
 			list_host(fabric, node, hosts, &table);
 	table_finish(&table, summary, "  ");
+	if (lab->is.health)
+		fprintf(summary, "\nScores and paths: roce-healthd -c %s/healthd.yaml show\n",
+			fabric->site->directory);
 }
 
 /* A site with a summary is one that is whole. */
@@ -92,6 +102,15 @@ static int print_summary(const struct site *site, struct error *err)
 	return 0;
 }
 
+static int start_health(struct fabric *fabric, struct error *err)
+{
+	char *log = site_path(fabric->site, "routes.txt");
+	bool failed = fabric->lab->is.health && health_start(fabric, log, true, err) < 0;
+
+	free(log);
+	return -failed;
+}
+
 static int up_here(const struct lab *lab, const char *name, struct error *err)
 {
 	struct site site = { .lock = -1 };
@@ -101,8 +120,8 @@ static int up_here(const struct lab *lab, const char *name, struct error *err)
 
 	failed = fabric_check(&fabric, lab, err) || dilation_choose(lab, true, &dilation, err) ||
 		 site_claim(&site, name, CLAIM_EXACT, err) || site_claim_slot(&site, err) ||
-		 fabric_build(&fabric, &site, dilation, err) || record(&fabric, err) ||
-		 print_summary(&site, err);
+		 fabric_build(&fabric, &site, dilation, err) || start_health(&fabric, err) ||
+		 record(&fabric, err) || print_summary(&site, err);
 	lab_blame_profile(lab, fabric.refused_profile, err);
 	fabric_close(&fabric);
 	if (site.lock >= 0)
@@ -129,9 +148,9 @@ static int up_in_vm(const struct lab *lab, const char *name, struct error *err)
 		return -1;
 
 	path = site_path(&site, "share/lab");
-	ret = vm_start(&site, lab, err)	       ?:
-		      lab_save(lab, path, err) ?:
-		      vm_rocelab(&site, (const char *[]){ "--lab", site.name, "guest-up", NULL },
+	ret = -(vm_start(&site, lab, err) || lab_save(lab, path, err));
+	if (!ret)
+		ret = vm_rocelab(&site, (const char *[]){ "--lab", site.name, "guest-up", NULL },
 				 err);
 	if (ret > 0)
 		ret = fail(err, "%.200s: the lab did not come up in its VM", lab->words->path);
@@ -272,12 +291,15 @@ static int become_host(const struct site *site, char *host, struct error *err)
 	int ret = 0;
 
 	unsetenv("ROCELAB_HOST");
+	unsetenv("ROCELAB_DEVICE");
 	each_line(hosts, take_host, host);
 	each_line(timeout, take_timeout, NULL);
 	setenv("ROCELAB_HOSTS", hosts, true);
 	setenv("LD_PRELOAD", preload, true);
 	if (!getenv("ROCELAB_HOST"))
 		ret = fail(err, "the lab %s has no host or switch \"%.64s\"", site->name, host);
+	else if (!getenv("ROCELAB_DEVICE"))
+		ret = fail(err, "%s is on another machine", host);
 	else if (access(library, R_OK) || strpbrk(library, " :"))
 		ret = fail(
 			err,

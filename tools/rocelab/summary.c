@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* result.json, with the verdict on whether the run can be trusted. */
+/* result.json. */
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "ethernet.h"
 #include "knobs.h"
+#include "members.h"
 #include "results.h"
-
-#define MAX_LATE_SHARE 0.01
-#define MAX_CPU_SHARE 0.8
 
 uint64_t results_total(const struct results *results, unsigned int attr)
 {
@@ -84,33 +81,6 @@ static double mean(const double *values, size_t count)
 	return count ? sum / (double)count : NAN;
 }
 
-static void add_count(struct json_object *json, const char *name, uint64_t value)
-{
-	json_add_number(json, name, UNIT_NUMBER, value);
-}
-
-static void add_whole(struct json_object *json, const char *name, double value)
-{
-	json_add(json, name, isnan(value) ? NULL : checked(json_object_new_int64(llround(value))));
-}
-
-static void add_real(struct json_object *json, const char *name, double value)
-{
-	struct quantity text;
-
-	snprintf(text.text, sizeof(text.text), "%.4f", value);
-	json_add(json, name,
-		 isnan(value) ? NULL : checked(json_object_new_double_s(value, text.text)));
-}
-
-static struct json_object *add_object(struct json_object *json, const char *name)
-{
-	struct json_object *object = checked(json_object_new_object());
-
-	json_add(json, name, object);
-	return object;
-}
-
 static void add_flows(struct json_object *json, const struct results *results)
 {
 	struct json_object *array = json_add_array(json, "flows");
@@ -123,7 +93,7 @@ static void add_flows(struct json_object *json, const struct results *results)
 		json_add_string(flow, "src", lab->nodes[lab->flows[i].src].name);
 		json_add_string(flow, "dst", lab->nodes[lab->flows[i].dst].name);
 		add_count(flow, "bytes", lab->flows[i].bytes);
-		add_count(flow, "start_ns", lab->flows[i].start_ns);
+		add_count(flow, "start_ns", result->start_ns ?: lab->flows[i].start_ns);
 		add_whole(flow, "fct_ns", result->fct_ns ? (double)result->fct_ns : NAN);
 		add_count(flow, "ideal_ns", lab->flows[i].ideal_ns);
 		add_count(flow, "delivered_bytes", result->delivered_bytes);
@@ -215,6 +185,19 @@ static double *depths_of(const struct outcome *outcome, uint32_t end, size_t *co
 	return depths;
 }
 
+/* Of any switch port, with its eight queues' peaks added up. */
+static uint64_t peak_bytes(const struct results *results)
+{
+	uint64_t peak = 0;
+
+	for (uint32_t end = 0; end < results->outcome->port_count; end++)
+		if (!lab_node_of(results->lab, end)->is_host)
+			peak = MAX(
+				peak,
+				results->outcome->ports[end].queues.value[ROCE_A_QSTAT_PEAK_BYTES]);
+	return peak;
+}
+
 /* It is the busiest of the ports that were watched, and of equals the one with the longest queue. */
 static void add_bottleneck(struct json_object *json, const struct results *results)
 {
@@ -241,6 +224,7 @@ static void add_bottleneck(struct json_object *json, const struct results *resul
 	add_real(json, "utilisation", best == NONE ? NAN : results_use(results, best));
 	add_whole(json, "mean_queue_bytes", mean(depths, count));
 	add_whole(json, "p99_queue_bytes", percentile(depths, count, 0.99));
+	add_count(json, "peak_queue_bytes", peak_bytes(results));
 	free(depths);
 }
 
@@ -265,13 +249,17 @@ static void add_completion(struct json_object *json, const struct results *resul
 }
 
 /* The wires' and the ports' own figures, added up. */
-static struct port_result all_ports(const struct outcome *outcome)
+struct port_result results_all_ports(const struct results *results)
 {
+	const struct outcome *outcome = results->outcome;
 	struct port_result all = {};
 
 	for (const struct port_result *port = outcome->ports;
 	     port < outcome->ports + outcome->port_count; port++) {
-		all.port.value[ROCE_A_PSTAT_CNP_SENT] += port->port.value[ROCE_A_PSTAT_CNP_SENT];
+		for (const struct counter_spec *spec = port_counters; spec->name; spec++)
+			all.port.value[spec->attr] += port->port.value[spec->attr];
+		all.wire_corrected += port->wire_corrected;
+		all.wire_replayed += port->wire_replayed;
 		all.wire_lost += port->wire_lost;
 		all.wire_late += port->wire_late;
 		all.wire_throttled += port->wire_throttled;
@@ -287,7 +275,7 @@ static void add_totals(struct json_object *json, const struct results *results)
 					      ROCE_A_QSTAT_XOFF_EVENTS, ROCE_A_QSTAT_CE_MARKED,
 					      ROCE_A_QSTAT_WATCHDOG_STORMS };
 	const struct outcome *outcome = results->outcome;
-	struct port_result all = all_ports(outcome);
+	struct port_result all = results_all_ports(results);
 
 	for (size_t i = 0; i < ARRAY_SIZE(attrs); i++)
 		add_count(json, counter_name(queue_counters, attrs[i]),
@@ -296,69 +284,16 @@ static void add_totals(struct json_object *json, const struct results *results)
 		  results_total(results, ROCE_A_QSTAT_PAUSE_RECEIVED_NS) / outcome->dilation);
 	add_count(json, "cnp_sent", all.port.value[ROCE_A_PSTAT_CNP_SENT]);
 	add_count(json, "wire_losses", all.wire_lost);
+	add_count(json, "wire_corrections", all.wire_corrected);
+	add_count(json, "wire_replays", all.wire_replayed);
+	add_count(json, "credit_stall_ns",
+		  results_total(results, ROCE_A_QSTAT_CREDIT_STALL_NS) / outcome->dilation);
+	add_count(json, "sfc_sent", all.port.value[ROCE_A_PSTAT_SFC_SENT]);
+	add_count(json, "path_changes", outcome->path_changes);
+	add_count(json, "route_changes", outcome->route_changes);
+	add_count(json, "reordered", outcome->reordered);
 	add_count(json, "retransmits", outcome->retransmits);
 	add_count(json, "timeouts", outcome->timeouts);
-}
-
-static void add_doubt(struct json_object *doubts, bool applies, char *text)
-{
-	if (applies)
-		json_object_array_add(doubts, checked(json_object_new_string(text)));
-	free(text);
-}
-
-static bool has_link_fault(const struct lab *lab)
-{
-	for (size_t i = 0; i < lab->fault_count; i++)
-		if (lab->faults[i].kind == FAULT_DOWN)
-			return true;
-	return false;
-}
-
-static void add_fidelity(struct json_object *json, const struct results *results)
-{
-	const struct outcome *outcome = results->outcome;
-	struct port_result all = all_ports(outcome);
-	struct json_object *fidelity = add_object(json, "fidelity"),
-			   *doubts = checked(json_object_new_array());
-	double late = (double)all.wire_late / (double)MAX(all.wire_frames, 1);
-	bool explained = results_total(results, ROCE_A_QSTAT_DROPS) || all.wire_lost ||
-			 has_link_fault(results->lab);
-	uint64_t gaps = explained ? 0 : outcome->gaps;
-
-	add_doubt(
-		doubts, late > MAX_LATE_SHARE,
-		formatted(
-			"%.1f%% of the frames came more than a frame late, by up to %s; raise the dilation, or use --vm",
-			100 * late, unit_rounded(UNIT_TIME, all.wire_late_max_ns).text));
-	add_doubt(doubts, outcome->busiest_cpu > MAX_CPU_SHARE,
-		  formatted("a CPU was %.0f%% busy; raise the dilation, or use --vm",
-			    100 * outcome->busiest_cpu));
-	add_doubt(doubts, outcome->unmodelled_drops,
-		  formatted("the machine itself dropped %" PRIu64 " packets",
-			    outcome->unmodelled_drops));
-	add_doubt(doubts, all.wire_throttled,
-		  formatted("a link was too long for its rate, and held its sender back"));
-	add_doubt(doubts, gaps,
-		  formatted("packets were lost or reordered %" PRIu64
-			    " times, with no drop in the model",
-			    gaps));
-	add_doubt(doubts, outcome->corrupt_messages,
-		  formatted("%" PRIu64 " messages arrived with the wrong payload",
-			    outcome->corrupt_messages));
-	add_doubt(doubts, outcome->lost_events,
-		  formatted("%" PRIu64
-			    " pause events or captured packets are missing from the files",
-			    outcome->lost_events));
-
-	json_add(fidelity, "ok",
-		 checked(json_object_new_boolean(!json_object_array_length(doubts))));
-	json_add(fidelity, "doubts", doubts);
-	add_real(fidelity, "late_share", late);
-	add_count(fidelity, "late_max_ns", all.wire_late_max_ns);
-	add_real(fidelity, "cpu_share", outcome->busiest_cpu);
-	add_count(fidelity, "unmodelled_drops", outcome->unmodelled_drops);
-	add_count(fidelity, "unexplained_gaps", gaps);
 }
 
 struct json_object *results_json(const struct results *results)
@@ -377,7 +312,9 @@ struct json_object *results_json(const struct results *results)
 	add_completion(json, results);
 	add_bottleneck(json, results);
 	add_totals(json, results);
-	add_fidelity(json, results);
+	uplinks_add_json(json, results);
+	timings_add_json(json, results);
+	fidelity_add_json(json, results);
 
 	machine = add_object(json, "machine");
 	json_add(machine, "vm", checked(json_object_new_boolean(results->outcome->in_vm)));

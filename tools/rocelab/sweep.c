@@ -156,8 +156,8 @@ int sweep_run(struct job *job, struct error *err)
 	if (!status) {
 		trials.name = lab.words->name;
 		job_announce(&lab);
-		job_choose_machine(job);
-		status = run_all(job, &trials, &lab, err);
+		status = job_choose_machine(job, &lab, err) ? EXIT_FAILURE :
+							      run_all(job, &trials, &lab, err);
 	}
 	for (size_t i = 0; i < trials.count; i++)
 		json_object_put(trials.items[i].result);

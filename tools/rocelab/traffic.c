@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collective.h"
 #include "lines.h"
 #include "load.h"
 #include "textfile.h"
@@ -48,7 +49,14 @@ static int read_size(struct pattern *p)
 {
 	if (!item_need(p->doc, p->node, "size"))
 		return -1;
-	return item_number(p->doc, p->node, "size", UNIT_SIZE, 1, MAX_FLOW_BYTES, &p->flow.bytes);
+	if (item_get(p->doc, p->node, "gap") && !item_need(p->doc, p->node, "burst"))
+		return -1;
+	return -(item_number(p->doc, p->node, "size", UNIT_SIZE, 1, MAX_FLOW_BYTES,
+			     &p->flow.bytes) ||
+		 item_number(p->doc, p->node, "burst", UNIT_SIZE, 1, MAX_FLOW_BYTES,
+			     &p->flow.burst_bytes) ||
+		 item_number(p->doc, p->node, "gap", UNIT_TIME, 0, MAX_LAB_TIME_NS,
+			     &p->flow.gap_ns));
 }
 
 static int select_or_all(struct pattern *p, const char *key, struct selection *selection)
@@ -84,16 +92,14 @@ static int connect_all(struct pattern *p)
 
 static int listed(struct pattern *p)
 {
-	return select_key(p->doc, p->lab, p->node, "from", &p->from)	 ?:
-		       select_key(p->doc, p->lab, p->node, "to", &p->to) ?:
-									   connect_all(p);
+	return -(select_key(p->doc, p->lab, p->node, "from", &p->from) ||
+		 select_key(p->doc, p->lab, p->node, "to", &p->to) || connect_all(p));
 }
 
 static int incast(struct pattern *p)
 {
-	return select_or_all(p, "from", &p->from)			 ?:
-		       select_key(p->doc, p->lab, p->node, "to", &p->to) ?:
-									   connect_all(p);
+	return -(select_or_all(p, "from", &p->from) ||
+		 select_key(p->doc, p->lab, p->node, "to", &p->to) || connect_all(p));
 }
 
 static int select_hosts(struct pattern *p)
@@ -242,17 +248,28 @@ static int poisson(struct pattern *p)
 	return 0;
 }
 
+static int collective(struct pattern *p)
+{
+	return select_hosts(p) ?: collective_read(p->doc, p->lab, p->node, &p->from, &p->flow);
+}
+
 #define COMMON "pattern", "start", "dscp"
+#define SIZE "size", "burst", "gap"
+#define COLLECTIVE "hosts", "size", "algorithm", "protocol", "count", "gap", "step-delay", COMMON
 
 static const struct {
 	const char *name;
 	int (*add_flows)(struct pattern *p);
-	const char *keys[10];
+	const char *keys[12];
 } patterns[] = {
-	{ "flows", listed, { "from", "to", "size", "count", "every", COMMON } },
-	{ "incast", incast, { "from", "to", "size", "count", "every", COMMON } },
-	{ "permutation", permutation, { "hosts", "size", COMMON } },
+	{ "flows", listed, { "from", "to", SIZE, "count", "every", COMMON } },
+	{ "incast", incast, { "from", "to", SIZE, "count", "every", COMMON } },
+	{ "permutation", permutation, { "hosts", SIZE, COMMON } },
 	{ "poisson", poisson, { "hosts", "load", "for", "sizes", COMMON } },
+	{ "all-reduce", collective, { COLLECTIVE } },
+	{ "all-gather", collective, { COLLECTIVE } },
+	{ "reduce-scatter", collective, { COLLECTIVE } },
+	{ "all-to-all", collective, { COLLECTIVE } },
 };
 
 static int read_pattern(struct pattern *p)
@@ -276,8 +293,10 @@ static int read_pattern(struct pattern *p)
 	}
 	if (!suggestion.word)
 		return -1;
-	suggestion_fail(&suggestion, "pattern", "there are flows, incast, permutation and poisson",
-			p->doc->err);
+	suggestion_fail(
+		&suggestion, "pattern",
+		"there are flows, incast, permutation, poisson, all-reduce, all-gather, reduce-scatter and all-to-all",
+		p->doc->err);
 	return item_blame(p->doc, name);
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The verbs engine: each flow is a stream of SENDs over a real Soft-RoCE connection.
+ * The verbs engine: a message is a series of SENDs over a real Soft-RoCE connection.
  * Every word of the payload says which flow and place it belongs to, and is checked.
+ * A collective's flows carry its data instead, and the result is checked.
  */
 
 #include <errno.h>
@@ -14,16 +15,19 @@
 #include "dilation.h"
 #include "frame.h"
 #include "rxe.h"
+#include "schedule.h"
+#include "sendqueue.h"
+#include "tensors.h"
 #include "verbs.h"
 
 /* Together a little more than Soft-RoCE's window of 128 packets. */
-#define MESSAGE_PACKETS 32
+#define SEND_PACKETS 32
 #define SEND_SLOTS 6
 #define RECEIVE_SLOTS (2 * SEND_SLOTS)
 
 #define CNP_BYTES 74
 
-/* One end of a flow, with a ring of messages. */
+/* One end of a connection, with a ring of SENDs. */
 struct side {
 	struct ibv_qp *qp;
 	struct ibv_mr *mr;
@@ -33,8 +37,9 @@ struct side {
 
 struct stream {
 	struct side sides[2];
-	uint64_t messages;
-	bool over;
+	struct send_queue queue; /* in SENDs */
+	uint64_t slot_bytes;
+	bool failed;
 };
 
 enum {
@@ -45,8 +50,9 @@ enum {
 struct verbs_engine {
 	struct run *run;
 	struct nic *nics; /* by node */
-	struct stream *streams;
-	uint64_t message_bytes;
+	struct stream *streams; /* by a connection's first flow */
+	uint32_t **tensors; /* by operation, while it runs */
+	uint64_t send_bytes;
 };
 
 static uint64_t word_of(uint32_t flow, uint64_t offset)
@@ -54,81 +60,111 @@ static uint64_t word_of(uint32_t flow, uint64_t offset)
 	return (offset / 8 + ((uint64_t)flow << 40)) * 0x9e3779b97f4a7c15;
 }
 
-static uint32_t length_of(const struct verbs_engine *engine, uint32_t flow, uint64_t message)
+/* The part of its flow that a SEND carries. */
+static struct message piece_of(struct stream *stream, uint64_t send)
 {
-	return MIN(engine->run->lab->flows[flow].bytes - message * engine->message_bytes,
-		   engine->message_bytes);
+	const struct send_entry *entry = send_queue_find(&stream->queue, send);
+
+	return (struct message){ entry->message.flow,
+				 send_queue_offset(&stream->queue, entry, send),
+				 send_queue_bytes(&stream->queue, entry, send) };
 }
 
-static uint64_t *slot_of(const struct verbs_engine *engine, const struct side *side,
-			 uint64_t message)
+static uint64_t *slot_of(const struct stream *stream, int which, uint64_t send)
 {
-	return (void *)(side->buffer + message % side->slots * engine->message_bytes);
+	const struct side *side = &stream->sides[which];
+
+	return (void *)(side->buffer + send % side->slots * stream->slot_bytes);
 }
 
-static int post(struct verbs_engine *engine, uint32_t flow, int which)
+static void fill(const struct verbs_engine *engine, const struct message *piece, uint64_t *words)
 {
-	struct side *side = &engine->streams[flow].sides[which];
-	uint64_t message = side->posted++, *words = slot_of(engine, side, message);
-	struct ibv_sge sge = { (uintptr_t)words, length_of(engine, flow, message), side->mr->lkey };
-	struct ibv_send_wr send = { 2ULL * flow + which, NULL, &sge, 1, IBV_WR_SEND }, *bad_send;
-	struct ibv_recv_wr receive = { 2ULL * flow + which, NULL, &sge, 1 }, *bad_receive;
+	const struct flow *flow = &engine->run->lab->flows[piece->flow];
 
+	if (flow->operation != NONE)
+		tensors_read(engine->tensors[flow->operation], flow, piece, words);
+	else
+		for (uint64_t i = 0; i < howmany(piece->bytes, 8); i++)
+			words[i] = word_of(piece->flow, piece->offset + 8 * i);
+}
+
+static bool is_intact(const struct message *piece, const uint64_t *words)
+{
+	uint64_t whole = piece->bytes / 8, last = word_of(piece->flow, piece->offset + 8 * whole);
+
+	for (uint64_t i = 0; i < whole; i++)
+		if (words[i] != word_of(piece->flow, piece->offset + 8 * i))
+			return false;
+	return !memcmp(&words[whole], &last, piece->bytes % 8);
+}
+
+static void take(struct verbs_engine *engine, const struct message *piece, const uint64_t *words,
+		 uint32_t bytes)
+{
+	const struct flow *flow = &engine->run->lab->flows[piece->flow];
+
+	if (flow->operation != NONE)
+		tensors_write(engine->tensors[flow->operation], flow, piece, words);
+	engine->run->outcome->corrupt_messages +=
+		bytes != piece->bytes || (flow->operation == NONE && !is_intact(piece, words));
+	schedule_delivered(engine->run->schedule, piece->flow, piece->bytes);
+}
+
+static int post_one(struct verbs_engine *engine, struct stream *stream, int which)
+{
+	struct side *side = &stream->sides[which];
+	uint64_t id = 2 * (stream - engine->streams) + which,
+		 *words = slot_of(stream, which, side->posted);
+	struct ibv_sge sge = { (uintptr_t)words, stream->slot_bytes, side->mr->lkey };
+	struct ibv_send_wr send = { id, NULL, &sge, 1, IBV_WR_SEND }, *bad_send;
+	struct ibv_recv_wr receive = { id, NULL, &sge, 1 }, *bad_receive;
+	struct message piece;
+
+	side->posted++;
 	if (which == RECEIVER)
 		return ibv_post_recv(side->qp, &receive, &bad_receive);
-	for (uint64_t i = 0; i < howmany(sge.length, 8); i++)
-		words[i] = word_of(flow, message * engine->message_bytes + 8 * i);
+
+	piece = piece_of(stream, side->posted - 1);
+	fill(engine, &piece, words);
+	sge.length = piece.bytes;
 	return ibv_post_send(side->qp, &send, &bad_send);
 }
 
-static int refill(struct verbs_engine *engine, uint32_t flow, int which, struct error *err)
+static int refill(struct verbs_engine *engine, struct stream *stream, int which, struct error *err)
 {
-	struct stream *stream = &engine->streams[flow];
 	struct side *side = &stream->sides[which];
 	int code = 0;
 
-	while (!code && side->posted < MIN(stream->messages, side->completed + side->slots))
-		code = post(engine, flow, which);
+	while (!code && side->posted < side->completed + side->slots &&
+	       (which == RECEIVER || side->posted < stream->queue.units))
+		code = post_one(engine, stream, which);
 	return code ? fail(err, "cannot post a work request: %s", strerror(code)) : 0;
 }
 
-static bool is_intact(const struct verbs_engine *engine, uint32_t flow, uint64_t message,
-		      uint32_t bytes)
-{
-	const uint64_t *words = slot_of(engine, &engine->streams[flow].sides[RECEIVER], message);
-	uint64_t offset = message * engine->message_bytes,
-		 last = word_of(flow, offset + bytes / 8 * 8);
-
-	for (uint64_t i = 0; i < bytes / 8; i++)
-		if (words[i] != word_of(flow, offset + 8 * i))
-			return false;
-	return bytes == length_of(engine, flow, message) &&
-	       !memcmp(&words[bytes / 8], &last, bytes % 8);
-}
-
-/* A flow is over when both its ends have seen its last message, or at its first error. */
 static int complete(struct verbs_engine *engine, const struct ibv_wc *wc, struct error *err)
 {
-	uint32_t flow = wc->wr_id / 2;
-	struct stream *stream = &engine->streams[flow];
+	struct stream *stream = &engine->streams[wc->wr_id / 2];
 	int which = (int)(wc->wr_id % 2);
+	struct message piece;
+	uint64_t send;
 
-	if (stream->over)
+	if (stream->failed)
 		return 0;
-	if (wc->status == IBV_WC_SUCCESS && which == RECEIVER) {
-		engine->run->outcome->corrupt_messages +=
-			!is_intact(engine, flow, stream->sides[RECEIVER].completed, wc->byte_len);
-		run_deliver(engine->run, flow, wc->byte_len);
+	if (wc->status != IBV_WC_SUCCESS) {
+		stream->failed = true;
+		for (size_t i = 0; i < stream->queue.count; i++)
+			schedule_failed(engine->run->schedule,
+					stream->queue.entries[i].message.flow);
+		return 0;
 	}
-	stream->sides[which].completed++;
 
-	stream->over = wc->status != IBV_WC_SUCCESS ||
-		       (stream->sides[SENDER].completed == stream->messages &&
-			stream->sides[RECEIVER].completed == stream->messages);
-	if (!stream->over)
-		return refill(engine, flow, which, err);
-	run_flow_is_over(engine->run, flow, wc->status == IBV_WC_SUCCESS);
-	return 0;
+	send = stream->sides[which].completed++;
+	piece = piece_of(stream, send);
+	if (which == RECEIVER)
+		take(engine, &piece, slot_of(stream, RECEIVER, send), wc->byte_len);
+	else
+		schedule_acknowledged(engine->run->schedule, piece.flow, piece.bytes);
+	return refill(engine, stream, which, err);
 }
 
 static int on_completion(struct waiter *waiter, struct error *err)
@@ -149,9 +185,39 @@ static int on_completion(struct waiter *waiter, struct error *err)
 	return 0;
 }
 
-static int start(void *engine, uint32_t flow, struct error *err)
+static int post(void *part, const struct message *message, struct error *err)
 {
-	return refill(engine, flow, SENDER, err);
+	struct verbs_engine *engine = part;
+	struct stream *stream = &engine->streams[engine->run->lab->flows[message->flow].connection];
+
+	send_queue_add(&stream->queue, message);
+	return refill(engine, stream, SENDER, err);
+}
+
+static void prepare(void *part, uint32_t index)
+{
+	struct verbs_engine *engine = part;
+
+	engine->tensors[index] = tensors_create(&engine->run->lab->operations[index]);
+}
+
+static uint64_t verify(void *part, uint32_t index)
+{
+	struct verbs_engine *engine = part;
+	uint64_t wrong =
+		tensors_count_wrong(engine->tensors[index], &engine->run->lab->operations[index]);
+
+	free(engine->tensors[index]);
+	engine->tensors[index] = NULL;
+	return wrong;
+}
+
+/* At least as many as a connection has SENDs, up to @most. */
+static uint64_t slots_for(const struct verbs_engine *engine, uint32_t connection, uint64_t most)
+{
+	struct totals totals = schedule_totals(engine->run->schedule, connection);
+
+	return MIN(totals.messages + totals.bytes / engine->send_bytes, most);
 }
 
 static int open_host(struct verbs_engine *engine, uint32_t host, struct error *err)
@@ -160,10 +226,9 @@ static int open_host(struct verbs_engine *engine, uint32_t host, struct error *e
 	struct nic *nic = &engine->nics[host];
 	uint64_t completions = 0;
 
-	for (size_t i = 0; i < lab->flow_count; i++)
+	for (uint32_t i = 0; i < lab->flow_count; i++)
 		if (lab->flows[i].src == host || lab->flows[i].dst == host)
-			completions += MIN(howmany(lab->flows[i].bytes, engine->message_bytes),
-					   RECEIVE_SLOTS);
+			completions += slots_for(engine, i, RECEIVE_SLOTS);
 	if (!completions)
 		return 0;
 
@@ -173,10 +238,10 @@ static int open_host(struct verbs_engine *engine, uint32_t host, struct error *e
 				  err);
 }
 
-static bool open_side(struct verbs_engine *engine, struct side *side, struct nic *nic,
-		      uint64_t slots, uint64_t flow_bytes)
+static bool open_side(struct stream *stream, int which, struct nic *nic, uint64_t slots)
 {
-	size_t bytes = MIN(slots * engine->message_bytes, roundup(flow_bytes + 1, 8));
+	struct side *side = &stream->sides[which];
+	size_t bytes = slots * stream->slot_bytes;
 
 	side->slots = slots;
 	side->buffer = checked(calloc(1, bytes + 8));
@@ -199,14 +264,16 @@ static int open_stream(struct verbs_engine *engine, uint32_t index, struct error
 		dilate_time(lab->is.timeout_ns, engine->run->fabric.dilation)
 	};
 
-	stream->messages = howmany(flow->bytes, engine->message_bytes);
-	if (!open_side(engine, sender, from, SEND_SLOTS, flow->bytes) ||
-	    !open_side(engine, receiver, to, RECEIVE_SLOTS, flow->bytes) ||
+	stream->queue.unit_bytes = engine->send_bytes;
+	stream->slot_bytes = MIN(roundup(schedule_totals(engine->run->schedule, index).bytes, 8),
+				 engine->send_bytes);
+	if (!open_side(stream, SENDER, from, slots_for(engine, index, SEND_SLOTS)) ||
+	    !open_side(stream, RECEIVER, to, slots_for(engine, index, RECEIVE_SLOTS)) ||
 	    nic_connect(from, sender->qp, to, receiver->qp, &terms) ||
 	    nic_connect(to, receiver->qp, from, sender->qp, &terms))
 		return fail(err, "cannot connect %s to %s: %s", lab->nodes[flow->src].name,
 			    lab->nodes[flow->dst].name, strerror(errno));
-	return interrupted ? fail(err, "interrupted") : refill(engine, index, RECEIVER, err);
+	return interrupted ? fail(err, "interrupted") : refill(engine, stream, RECEIVER, err);
 }
 
 static void close_engine(void *part)
@@ -232,6 +299,11 @@ static void close_engine(void *part)
 			ibv_dereg_mr(side->mr);
 		free(side->buffer);
 	}
+	for (size_t i = 0; i < lab->flow_count; i++)
+		free(engine->streams[i].queue.entries);
+	for (size_t i = 0; i < lab->operation_count; i++)
+		free(engine->tensors[i]);
+	free(engine->tensors);
 	for (size_t node = 0; node < lab->node_count; node++)
 		nic_close(&engine->nics[node]);
 	free(engine->streams);
@@ -247,15 +319,25 @@ static void *open_engine(struct run *run, struct error *err)
 
 	*engine = (struct verbs_engine){ run, checked(calloc(lab->node_count, sizeof(struct nic))),
 					 checked(calloc(lab->flow_count, sizeof(struct stream))),
-					 MESSAGE_PACKETS * lab->is.payload };
+					 checked(calloc(lab->operation_count + 1,
+							sizeof(uint32_t *))),
+					 SEND_PACKETS * lab->is.payload };
 	for (uint32_t node = 0; !ret && node < lab->node_count; node++)
 		ret = open_host(engine, node, err);
 	for (uint32_t flow = 0; !ret && flow < lab->flow_count; flow++)
-		ret = open_stream(engine, flow, err);
+		ret = lab->flows[flow].connection == flow ? open_stream(engine, flow, err) : 0;
 	if (!ret)
 		return engine;
 	close_engine(engine);
 	return NULL;
+}
+
+/* The bytes by which a message is more than as many ACKs as it has packets. */
+static double beyond_acks(const struct lab *lab, uint64_t bytes)
+{
+	uint64_t packets = howmany(bytes, lab->is.payload);
+
+	return (double)roundup(bytes, 4) + (HEADER_BYTES - ACK_BYTES) * (double)packets;
 }
 
 /*
@@ -279,9 +361,11 @@ static uint64_t packets_sent_again(const struct run *run)
 	}
 	for (size_t i = 0; i < lab->flow_count; i++) {
 		uint64_t bytes = run->outcome->flows[i].delivered_bytes;
-		uint64_t packets = howmany(bytes, lab->is.payload);
+		uint64_t burst = lab->flows[i].burst_bytes ?: UINT64_MAX;
+		uint64_t whole = bytes / burst;
 
-		surplus -= (double)roundup(bytes, 4) + (HEADER_BYTES - ACK_BYTES) * (double)packets;
+		surplus -= (double)whole * beyond_acks(lab, whole ? burst : 0) +
+			   beyond_acks(lab, bytes % burst);
 	}
 	return (uint64_t)fmax(round(surplus / (double)(lab->is.payload + HEADER_BYTES - ACK_BYTES)),
 			      0);
@@ -310,4 +394,6 @@ static int end(void *part, struct error *err)
 	return 0;
 }
 
-const struct engine_ops verbs_engine = { { open_engine, NULL, end, close_engine }, start };
+const struct engine_ops verbs_engine = {
+	{ open_engine, NULL, end, close_engine }, post, prepare, verify
+};

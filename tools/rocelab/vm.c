@@ -12,8 +12,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "health.h"
 #include "places.h"
 #include "process.h"
+#include "tensors.h"
 #include "vm.h"
 
 /* A port's share of a namespace, a wire and a qdisc; a Soft-RoCE device; a flow's buffers. */
@@ -25,15 +27,15 @@
 /* As QEMU takes it. A switch's buffer may all be in use, at several times its length. */
 char *vm_memory(const struct lab *lab, bool with_rdma)
 {
-	uint64_t kb = BASE_MB * 1024ULL + lab_end_count(lab) * PORT_KB + lab->flow_count / 4,
+	uint64_t kb = BASE_MB * 1024ULL + lab_end_count(lab) * PORT_KB + lab->flow_count / 2,
 		 queued = 0;
 
 	for (size_t i = 0; i < lab->node_count; i++)
 		queued += lab->nodes[i].settings.value[ROCE_A_SWITCH_BUFFER] / 1024;
 	kb += MIN(3 * queued, 1024 * 1024);
 	if (with_rdma)
-		kb += lab->host_count * (uint64_t)RDMA_HOST_KB +
-		      lab->flow_count * VERBS_FLOW_PACKETS * lab->is.payload / 1024;
+		kb += lab->host_count * (uint64_t)RDMA_HOST_KB + tensors_largest_bytes(lab) / 1024 +
+		      lab_connection_count(lab) * VERBS_FLOW_PACKETS * lab->is.payload / 1024;
 	return formatted("%" PRIu64 "M", roundup(kb / 1024, 256));
 }
 
@@ -111,17 +113,20 @@ static int boot(const struct site *site, const struct lab *lab, const char *dire
 	char *script = data_path("scripts/lab-vm"), *self = own_path();
 	char *memory = vm_memory(lab, lab->is.engine == ENGINE_VERBS);
 	const char *engine = lab->is.engine == ENGINE_VERBS ? "verbs" : "packet";
+	char *healthd = lab->is.health ? health_program() : NULL;
 	int pipe_ends[2], status = -1;
 
 	if (!pipe2(pipe_ends, O_CLOEXEC)) {
-		pid_t pid = process_start((const char *[]){ script, self, site->directory,
-							    directory, memory, engine, NULL },
-					  pipe_ends[1], CHILD_FOLLOWS);
+		pid_t pid =
+			process_start((const char *[]){ script, self, site->directory, directory,
+							memory, engine, healthd, NULL },
+				      pipe_ends[1], CHILD_FOLLOWS);
 
 		close(pipe_ends[1]);
 		relay_progress(pipe_ends[0], lab, progress);
 		status = process_wait(pid);
 	}
+	free(healthd);
 	free(memory);
 	free(self);
 	free(script);

@@ -98,6 +98,8 @@ static void read_link(const struct nlmsghdr *nlh, void *data)
 		message_get_uint(wire[ROCEWIRE_A_LATE]),
 		message_get_uint(wire[ROCEWIRE_A_LATE_MAX]),
 		message_get_uint(wire[ROCEWIRE_A_THROTTLED]),
+		message_get_uint(wire[ROCEWIRE_A_CORRECTED]),
+		message_get_uint(wire[ROCEWIRE_A_REPLAYED]),
 	};
 }
 

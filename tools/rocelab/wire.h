@@ -16,7 +16,7 @@ struct wire_end {
 /* What a wire's end knows. */
 struct wire_state {
 	bool is_wire, running;
-	uint64_t rx_packets, rx_bytes, lost, late, late_max_ns, throttled;
+	uint64_t rx_packets, rx_bytes, lost, late, late_max_ns, throttled, corrected, replayed;
 };
 
 bool wire_is_available(struct netlink *nl);
