@@ -38,6 +38,16 @@ static bool may_spray(const struct roce_balancer *balancer, const struct roce_pa
 		(pkt->opcode & ~(OPCODE_UC | 1)) == ROCE_OPCODE_WRITE_ONLY);
 }
 
+/*
+ * Steps of the golden ratio spread over any number of paths more evenly than chance.
+ * Each port starts elsewhere, so that senders in step do not choose alike.
+ */
+static u32 spray_hash(struct roce_balancer *balancer, const struct sk_buff *skb)
+{
+	return jhash_1word(skb->dev->ifindex, READ_ONCE(balancer->seed)) +
+	       (u32)atomic64_inc_return(&balancer->sprayed) * GOLDEN_RATIO_32;
+}
+
 void roce_balance(struct roce_port *port, struct sk_buff *skb)
 {
 	struct roce_balancer *balancer = &port->balancer;
@@ -51,11 +61,11 @@ void roce_balance(struct roce_port *port, struct sk_buff *skb)
 	if (pkt.op == ROCE_OP_NONE)
 		return;
 
-	hash = roce_flow_hash(&pkt, READ_ONCE(balancer->seed));
+	if (mode == ROCE_BALANCE_SPRAY && may_spray(balancer, &pkt))
+		hash = spray_hash(balancer, skb);
+	else
+		hash = roce_flow_hash(&pkt, READ_ONCE(balancer->seed));
 	if (mode == ROCE_BALANCE_FLOWLET)
 		hash = roce_flowlet_hash(port, skb, &pkt, hash);
-	/* Steps of the golden ratio spread over any number of paths more evenly than chance. */
-	else if (mode == ROCE_BALANCE_SPRAY && may_spray(balancer, &pkt))
-		hash += (u32)atomic64_inc_return(&balancer->sprayed) * GOLDEN_RATIO_32;
 	skb_set_hash(skb, hash, PKT_HASH_TYPE_L4);
 }

@@ -3,6 +3,8 @@
 # kernels: newest
 """Each scenario shows what its paragraph says, and so does the variation that it names."""
 
+from statistics import mean, median
+
 from lib.ktap import LONG, case, check, contains, equal, main, near, need_exact_clock, note, within
 from lib.lab import lab, lossless
 from lib.system import ROOT, run
@@ -11,7 +13,7 @@ from lib.system import ROOT, run
 @case()
 def all_are_listed():
     names = [path.stem for path in (ROOT / "scenarios").glob("*.yaml")]
-    equal(len(names), 10, "scenarios")
+    equal(len(names), 15, "scenarios")
     contains(run("rocelab list"), *(f"{name}\n  " for name in names))
 
 
@@ -38,10 +40,18 @@ def parking_lot():
 @case()
 def victim():
     need_exact_clock()
-    stalled, recovered = (lossless(lab("victim", how))["flows"][0] for how in ("cc=none", ""))
+    alone = lossless(lab("victim", "cc=none"))
+    stalled, recovered = alone["flows"][0], lossless(lab("victim"))["flows"][0]
     note(f"{stalled} {recovered}")
     check(stalled["fct_ns"] > 2 * stalled["ideal_ns"], "the victim was not stalled")
     check(recovered["fct_ns"] < 0.65 * stalled["fct_ns"], "the victim did not recover")
+
+    spared = lossless(lab("victim", "cc=none sfc=on"))
+    note(f"{stalled['fct_ns'] / spared.times[0]:.2f} times sooner with SFC")
+    check(stalled["fct_ns"] >= 1.5 * spared.times[0], "SFC did not spare the victim")
+    check(spared["sfc_sent"] and alone.counter("xoff_sent", "s1", "s0"), "SFC, and PFC without")
+    equal([spared.counter("xoff_sent", *ends) for ends in (("s0", "s1"), ("s1", "s0"))], [0, 0],
+          "pauses between the switches")
 
 
 @case()
@@ -101,6 +111,46 @@ def dual_rail():
     result = lab("dual-rail", size)
     check(result["retransmits"] and not result["unfinished"], "with two rails")
     check(lab("dual-rail", f"{size} rails=1 stop=300us")["unfinished"], "with one")
+
+
+@case()
+def scale_up():
+    need_exact_clock()
+    credit, pfc = (lossless(lab("scale-up", how)) for how in ("", "credit=off"))
+    for result in credit, pfc:
+        note(f"queue {result['peak_queue_bytes']}, small messages {mean(result.times[3:]):.0f} ns")
+        within(result["utilisation"], 0.97, 1, "the use of the port")
+    check(credit["credit_stall_ns"] and pfc["xoff_events"] and not credit["xoff_events"], "means")
+    within(credit["peak_queue_bytes"], 1, 3 * 16384, "the queue of three senders with credits")
+    check(credit["peak_queue_bytes"] < 0.7 * pfc["peak_queue_bytes"], "no less buffer than PFC")
+    check(mean(credit.times[3:]) < mean(pfc.times[3:]), "no less latency than PFC")
+    check(lab("scale-up", "credit=off queue.3.headroom=4kb size=200kb")["drops"],
+          "PFC needed no headroom")
+
+
+@case()
+def noisy_link():
+    need_exact_clock()
+    retried, bare = lossless(lab("noisy-link")), lab("noisy-link", "retry=off")
+    check(retried["wire_replays"] and not retried["wire_losses"], "with retry")
+    check(bare["wire_losses"] and bare["retransmits"] and not bare["unfinished"], "without")
+    light, strong = (median(result.times[:20])
+                     for result in (retried, lab("noisy-link", "retry=off fec=strong")))
+    note(f"round trips of {light} and {strong} ns")
+    near(strong - light, 2 * (100 - 10), 0.1, "what strong FEC adds to a round trip")
+
+
+@case()
+def rail_health():
+    need_exact_clock()
+    aware, blind = (lossless(lab("rail-health", f"health={how}")) for how in ("on", "off"))
+    moves = (aware.directory / "routes.txt").read_text().splitlines()
+    note("\n".join([f"{blind.times[0] / aware.times[0]:.2f} times sooner", *moves]))
+    check(blind.times[0] >= 1.5 * aware.times[0], "the flow was not spared")
+    equal([result.counter("roce_packets", "leaf1", "s1x1") >= 256 for result in (aware, blind)],
+          [True, False], "whether it took rail 1")
+    equal(aware["route_changes"], len(moves), "route changes")
+    equal(len({move.split(":")[0] for move in moves}), len(moves), "routes that moved")
 
 
 main()

@@ -3,11 +3,10 @@
 """Labs that stay up for real programs, and the machine after each way in which a lab can end."""
 
 import signal
-import subprocess
 import time
 
 from lib.ktap import case, check, contains, defer, equal, main, need_guest, scratch, until
-from lib.lab import lab_file, machine_state, refused
+from lib.lab import lab_file, machine_state, refused, start, talk
 from lib.system import attempt, run
 
 SMALL = "rate: 100M\ndilation: 1\ntopology: {kind: clos, hosts-per-leaf: 1}\n"
@@ -23,24 +22,6 @@ def untouched():
 def up(name):
     run(["rocelab", "--lab", name, "up", lab_file(SMALL)])
     defer(attempt, f"rocelab --lab {name} down")
-
-
-def start(*words):
-    process = subprocess.Popen(["rocelab", *words], stdout=subprocess.PIPE,
-                               stderr=subprocess.STDOUT, text=True)
-    defer(process.communicate)
-    defer(process.kill)
-    return process
-
-
-def talk(name, program, to=""):
-    """Return what the client said."""
-    server = start("--lab", name, "exec", "h0", *program.format("-s").split())
-    output = until(lambda: (result := attempt(
-        f"rocelab --lab {name} exec h1 {program.format('-c')} {to} h0")).returncode == 0
-        and result.stdout + " ", f"{program} in {name}", seconds=30, step=0.5)
-    equal(server.wait(), 0, "the server's status")
-    return output
 
 
 def forwarded(name):

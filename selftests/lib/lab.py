@@ -4,9 +4,10 @@
 import csv
 import json
 import shlex
+import subprocess
 from pathlib import Path
 
-from .ktap import check, equal, exact_clock, need_guest, note, scratch
+from .ktap import check, defer, equal, exact_clock, need_guest, note, scratch, until
 from .system import attempt, run
 
 
@@ -69,3 +70,21 @@ def refused(words, status, *parts):
     equal(result.returncode, status, f"the exit status, with {result.stderr!r}")
     for part in parts:
         check(part in result.stderr, f"{part!r} is not in {result.stderr!r}")
+
+
+def start(*words):
+    process = subprocess.Popen(["rocelab", *words], stdout=subprocess.PIPE,
+                               stderr=subprocess.STDOUT, text=True)
+    defer(process.communicate)
+    defer(process.kill)
+    return process
+
+
+def talk(name, program, to=""):
+    """Return what the client said."""
+    server = start("--lab", name, "exec", "h0", *program.format("-s").split())
+    output = until(lambda: (result := attempt(
+        f"rocelab --lab {name} exec h1 {program.format('-c')} {to} h0")).returncode == 0
+        and result.stdout + " ", f"{program} in {name}", seconds=30, step=0.5)
+    equal(server.wait(), 0, "the server's status")
+    return output

@@ -166,12 +166,16 @@ static int make_links(struct fabric *fabric, struct error *err)
 static int make_hosts(struct fabric *fabric, struct error *err)
 {
 	const struct lab *lab = fabric->lab;
+	uint32_t last = NONE;
 
-	for (uint32_t node = 0; fabric->site->slot >= 0 && node < lab->node_count; node++)
-		if (lab->nodes[node].is_host && lab_is_here(lab, node) &&
-		    (hosts_add(fabric, node, err) || stop_if_asked(err)))
+	for (uint32_t node = 0; fabric->site->slot >= 0 && node < lab->node_count; node++) {
+		if (!lab->nodes[node].is_host || !lab_is_here(lab, node))
+			continue;
+		if (hosts_add(fabric, node, err) || stop_if_asked(err))
 			return -1;
-	return 0;
+		last = node;
+	}
+	return lab->machine != NONE && last != NONE ? hosts_reach_others(fabric, last, err) : 0;
 }
 
 /* A port starts only when the kernel has noticed its carrier. */

@@ -153,6 +153,16 @@ int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 	return 0;
 }
 
+/* Programs meet by TCP, from no address in particular. This is their way to other machines' hosts. */
+int hosts_reach_others(struct fabric *fabric, uint32_t via, struct error *err)
+{
+	unsigned int ifindex = fabric->ifindexes[fabric_end_of(fabric, via)];
+	const struct rtnl_route_spec route = { RT_TABLE_MAIN, fabric_first_address(fabric),
+					       32 - __builtin_ctz(SLOT_HOSTS), &ifindex, 1 };
+
+	return rtnl_set_route(fabric->hosts.sock, &route, true, err);
+}
+
 /* if_nametoindex() would have the kernel run modprobe for each name that is not there. */
 static unsigned int index_in(const struct if_nameindex *devices, const char *name)
 {

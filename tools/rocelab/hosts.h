@@ -21,6 +21,7 @@ void hosts_restore_machine(void);
 
 int hosts_tune_device(const char *name, struct error *err);
 int hosts_add(struct fabric *fabric, uint32_t node, struct error *err);
+int hosts_reach_others(struct fabric *fabric, uint32_t via, struct error *err);
 void hosts_remove(const struct site *site);
 
 #endif /* ROCELAB_HOSTS_H */

@@ -2,11 +2,13 @@
 /* --sweep and --seeds: a run for each point of the cross product and each seed. */
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "escape.h"
 #include "job.h"
+#include "members.h"
 #include "places.h"
 
 #define MAX_RUNS 10000
@@ -98,6 +100,33 @@ static void print_trial(const struct job *job, const struct trial *trial, size_t
 	free(label);
 }
 
+/* Of one point's runs. A run with a flow that did not finish has no such time. */
+static struct quantity mean_of(const struct trial *trials, size_t count, const char *key)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += member_number(trials[i].result, "unfinished") == 0 ?
+			       member_number(trials[i].result, key) :
+			       NAN;
+	return isnan(sum) ? (struct quantity){ "-" } :
+			    figure_format(FIGURE_TIME, sum / (double)count);
+}
+
+static void print_means(const struct job *job, const struct trials *trials)
+{
+	for (size_t point = 0; point < trials->points; point++) {
+		const struct trial *first = &trials->items[point * job->seeds];
+		char *label = sweep_label(job, point);
+
+		printf("%s%smean of %" PRIu64 " seeds: mean completion time %s, longest %s\n",
+		       printable(label), *label ? ", " : "", job->seeds,
+		       mean_of(first, job->seeds, "mean_fct_ns").text,
+		       mean_of(first, job->seeds, "max_fct_ns").text);
+		free(label);
+	}
+}
+
 /* The files are written after each run, so an interrupted sweep keeps what it has. */
 static int run_all(struct job *job, struct trials *trials, const struct lab *lab, struct error *err)
 {
@@ -116,6 +145,8 @@ static int run_all(struct job *job, struct trials *trials, const struct lab *lab
 		ret = file_write(top, "sweep.csv", sweep_write_csv, trials, err) ?:
 			      file_write(top, "report.html", sweep_write_page, trials, err);
 	}
+	if (!ret && seeds > 1)
+		print_means(job, trials);
 	if (!ret)
 		printf("Table: %s/sweep.csv\nReport: %s/report.html\n", printable(top),
 		       printable(top));

@@ -1,0 +1,164 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""A lab joins what another tool has made, and leaves it as it was.
+
+    h0 ---- west ==eth1== east ==eth2== own ---- h1
+
+The two namespaces and the veths are ours. The other end of eth2 is in the initial namespace.
+"""
+
+import subprocess
+import time
+
+from lib.ktap import case, check, contains, defer, equal, main, need_guest, until
+from lib.lab import lab, lab_file, lossless, machine_state, refused, talk
+from lib.netns import Netns
+from lib.system import attempt, run
+
+SPARE = "roce-spare"
+LAB = """
+rate: 50M
+timeout: 200ms
+existing: {{west: {west}, east: /run/netns/{east}}}
+hosts: [h0, h1]
+switches: [own]
+links:
+  - {{between: [h0, west], rate: 200M}}
+  - {{between: [west, east], devices: [eth1, eth1], rate: 200M}}
+  - {{between: [east, own], devices: [eth2, {spare}], rate: 200M}}
+  - [own, h1]
+options: {{cc: none, buffer: 4mb, balance: ecmp, queue.3.limit: 20kb}}
+traffic: {{from: h0, to: h1, size: 500kb}}
+"""
+
+
+class Site:
+    def __init__(self):
+        need_guest("a lab makes namespaces and routing rules")
+        run("modprobe -a rdma_rxe ib_uverbs")
+        self.west, self.east = Netns(), Netns()
+        self.west.ip("link set lo up",
+                     f"link add eth1 up type veth peer eth1 netns {self.east.name}",
+                     "addr add 192.0.2.1/24 dev eth1", "route add blackhole 198.19.128.0/17")
+        self.east.ip("link set lo up", "link set eth1 up", "addr add 192.0.2.2/24 dev eth1")
+        run(f"ip link add {SPARE} type veth peer eth2 netns {self.east.name}")
+        defer(attempt, f"ip link del {SPARE}")
+        self.west.sysctl("net/ipv4/conf/all/rp_filter", 1)
+        self.west.rocectl("switch set buffer 8mb")
+        self.west.wait_up("eth1")
+        self.east.wait_up("eth1")
+        self.text = LAB.format(west=self.west.name, east=self.east.name, spare=SPARE)
+        defer(attempt, "rocelab down")
+
+    def state(self):
+        return [netns.run(command) for netns in (self.west, self.east) for command in (
+            "ip addr", "ip route show table all", "ip neigh show nud permanent",
+            "tc qdisc", "rocectl config save", "sysctl net.ipv4.conf",
+            "sysctl net.ipv4.fib_multipath_hash_policy")] + machine_state()
+
+    def is_restored(self, before):
+        """The kernel may take a second to notice a change of carrier."""
+        time.sleep(1.5)
+        for got, wanted in zip(self.state(), before):
+            equal(got, wanted, "what was there before")
+
+
+def counter(name, node):
+    return int(run(["rocelab", "exec", node, "sh", "-c",
+                    f"rocectl -j stats show | jq '[.[].queues[3].{name}] | add'"]))
+
+
+@case("on", "off")
+def perftest_with_pfc(pfc):
+    site = Site()
+    before = site.state()
+    run(["rocelab", "up", lab_file(site.text), "--set", f"queue.3.pfc={pfc}"])
+    contains(site.west.run("ip -br addr") + site.west.run("ip route"), "192.0.2.1", "blackhole")
+    contains(talk("lab", "ib_write_bw -F -u 20 -n 8 -q 4"), "BW average")
+
+    check(counter("roce_packets", "west") >= 8 * 4 * 64, "the transfer missed the fabric")
+    drops = sum(counter("drops", node) for node in ("west", "east", "own"))
+    if pfc == "on":
+        equal(drops, 0, "drops")
+        check(counter("xoff_received", "west"), "no pause crossed the veths")
+    else:
+        check(drops, "nothing was lost without PFC")
+    run("rocelab down")
+    site.is_restored(before)
+
+
+@case()
+def a_run_and_a_killed_one():
+    site = Site()
+    before = site.state()
+    result = lossless(lab(lab_file(site.text)))
+    contains([row["node"] for row in result.table("pauses.csv")], "west", "east")
+    site.is_restored(before)
+
+    process = subprocess.Popen(["rocelab", "run", lab_file(site.text.replace("500kb", "1gb")),
+                                "-o", result.directory], stdout=subprocess.DEVNULL)
+    until(lambda: "metric 4791" in site.east.run("ip route"), "the lab")
+    process.kill()
+    process.wait()
+    run("rocelab down")
+    site.is_restored(before)
+
+
+@case()
+def a_port_that_is_there_keeps_its_options():
+    site = Site()
+    site.east.rocectl("port add dev eth1 rate 7mbit")
+    before = site.state()
+    contains(attempt(["rocelab", "up", lab_file(site.text)]).stderr, "eth1 of east is a port")
+    contains(site.east.run("rocectl port show dev eth1"), "7mbit")
+    run("rocelab down")
+    site.is_restored(before)
+
+
+@case(("east", "tc qdisc add dev eth2 root pfifo", "root qdisc pfifo"),
+      ("east", "ip link set eth2 mtu 1000", "MTU of eth2 is 1000"),
+      ("east", "ip link set eth2 name other", "no device eth2"),
+      ("east", "ip link add own type dummy; ip link add west type bridge; "
+       "ip link set eth2 master west", "in a bridge"),
+      ("west", "ip link add h0 type dummy", "a device named h0"),
+      ("east", "ip link set lo down", "lo is down"),
+      (None, f"tc qdisc add dev {SPARE} root pfifo", "root qdisc pfifo"),
+      (None, f"ip addr add 192.0.2.9/32 dev {SPARE}", "has an address"))
+def what_could_not_be_put_back_is_refused(where, commands, cause):
+    site = Site()
+    for command in commands.split("; "):
+        (getattr(site, where).run if where else run)(command)
+    before = site.state()
+    refused(["up", lab_file(site.text)], 1, cause)
+    site.is_restored(before)
+
+
+TWO = """hosts: [h0, h1]
+switches: [s0, s1]
+machines: {a: {nodes: [h0, s0], address: 192.0.2.1}, b: {nodes: [h1, s1], address: 192.0.2.2}}
+links: [[h0, s0], [h1, s1], {between: [s0, s1], vxlan: 7}]
+traffic: {from: h0, to: h1, size: 10kb}
+"""
+
+
+@case((", vxlan: 7", "", 'needs "vxlan"'), (", address: 192.0.2.2", "", '"address" of both'),
+      ("[h1, s1], a", "h1, a", "s1 is on no machine"), ("[h1, s1], a", "[h1, s*], a", "already"),
+      ("vxlan: 7", "vxlan: 7, count: 2", "one link"), ("vxlan: 7", "devices: eth1", "each end"),
+      ("vxlan: 7", "vxlan: 7, loss: 1%", "for a wire"), ("2.2}", "2}", "not an IPv4 address"),
+      ("hosts:", "addresses: 10.0.1.0\nhosts:", "/22"), ("hosts:", "existing: {h0: x}\nhosts:",
+                                                         "only a switch"))
+def a_bad_file(old, new, cause):
+    refused(["up", lab_file(TWO.replace(old, new)), "--set", "machine=a"], 1, "lab.yaml:", cause)
+
+
+@case()
+def two_machines_on_one():
+    path = lab_file(TWO)
+    contains(lossless(lab(path))["notes"][0], "no machine was chosen")
+    refused(["up", path, "--set", "machine=c"], 2, "machine")
+    refused(["run", path, "--set", "machine=a"], 1, "rocelab up")
+    refused(["up", path, "--set", "machine=a", "--vm"], 1, "cannot be in a VM")
+    refused(["up", path, "--set", "machine=a"], 1, "does not have the address 192.0.2.1")
+
+
+main()
