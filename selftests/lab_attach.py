@@ -17,18 +17,18 @@ from lib.system import attempt, run
 
 SPARE = "roce-spare"
 LAB = """
-rate: 50M
-timeout: 200ms
+rate: 1G
+timeout: 50ms
 existing: {{west: {west}, east: /run/netns/{east}}}
 hosts: [h0, h1]
 switches: [own]
 links:
-  - {{between: [h0, west], rate: 200M}}
-  - {{between: [west, east], devices: [eth1, eth1], rate: 200M}}
-  - {{between: [east, own], devices: [eth2, {spare}], rate: 200M}}
+  - {{between: [h0, west], rate: 250M}}
+  - {{between: [west, east], devices: [eth1, eth1]}}
+  - {{between: [east, own], devices: [eth2, {spare}]}}
   - [own, h1]
-options: {{cc: none, buffer: 4mb, balance: ecmp, queue.3.limit: 20kb}}
-traffic: {{from: h0, to: h1, size: 500kb}}
+options: {{cc: none, buffer: 4mb, balance: ecmp, queue.3.limit: 200kb}}
+traffic: {{from: h1, to: h0, size: 1mb}}
 """
 
 
@@ -74,13 +74,13 @@ def perftest_with_pfc(pfc):
     before = site.state()
     run(["rocelab", "up", lab_file(site.text), "--set", f"queue.3.pfc={pfc}"])
     contains(site.west.run("ip -br addr") + site.west.run("ip route"), "192.0.2.1", "blackhole")
-    contains(talk("lab", "ib_write_bw -F -u 20 -n 8 -q 4"), "BW average")
+    contains(talk("lab", "ib_write_bw -F -n 8 -q 4"), "BW average")
 
     check(counter("roce_packets", "west") >= 8 * 4 * 64, "the transfer missed the fabric")
     drops = sum(counter("drops", node) for node in ("west", "east", "own"))
     if pfc == "on":
         equal(drops, 0, "drops")
-        check(counter("xoff_received", "west"), "no pause crossed the veths")
+        check(counter("xoff_received", "own"), "no pause crossed the veths")
     else:
         check(drops, "nothing was lost without PFC")
     run("rocelab down")
@@ -91,11 +91,11 @@ def perftest_with_pfc(pfc):
 def a_run_and_a_killed_one():
     site = Site()
     before = site.state()
-    result = lossless(lab(lab_file(site.text)))
-    contains([row["node"] for row in result.table("pauses.csv")], "west", "east")
+    result = lossless(lab(lab_file(site.text), "dilation=10"))
+    contains([row["node"] for row in result.table("pauses.csv")], "own", "east")
     site.is_restored(before)
 
-    process = subprocess.Popen(["rocelab", "run", lab_file(site.text.replace("500kb", "1gb")),
+    process = subprocess.Popen(["rocelab", "run", lab_file(site.text.replace("size: 1mb", "size: 1gb")),
                                 "-o", result.directory], stdout=subprocess.DEVNULL)
     until(lambda: "metric 4791" in site.east.run("ip route"), "the lab")
     process.kill()

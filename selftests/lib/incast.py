@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Three ib_write_bw senders into one receiver, for the demo and for the tests."""
+"""Three ib_write_bw senders into one receiver."""
 
 import time
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Outcome:
     goodput_bps: float
 
 
-def incast(messages, both="", switch="", host="", progress=lambda share: None):
+def incast(messages, both="", switch="", host=""):
     """The rates are taken from the first byte at the bottleneck to the last."""
     fabric = Fabric(SENDERS + 1, mtu=MTU)
     fabric.add_ports(both, switch, host)
@@ -34,7 +34,7 @@ def incast(messages, both="", switch="", host="", progress=lambda share: None):
     tests = transfers([(sender, receiver) for sender in senders], "ib_write_bw",
                       f"-s {MESSAGE} -n {messages}")
     while any(test.running for test in tests):
-        progress(meter.sample() / size)
+        meter.sample()
         time.sleep(0.005)
     meter.sample()
     for test in tests:

@@ -275,6 +275,8 @@ static void *open_health(struct run *run, struct error *err)
 	*health = (struct health){ run, formatted("%s/routes.txt", run->directory) };
 	if (run->lab->is.health)
 		health->pid = health_start(&run->fabric, health->log, false, err);
+	else
+		unlink(health->log); /* of an earlier run in this directory */
 	if (health->pid >= 0)
 		return health;
 	close_health(health);

@@ -137,11 +137,14 @@ static int override(struct lab *lab, struct overrides *overrides, struct error *
 	if (scalars_override(lab, overrides, err))
 		return -1;
 
+	/* What --set gives is for every link. */
 	for (struct cable *cable = lab->cables; cable < lab->cables + lab->cable_count; cable++) {
-		cable->bps = override_take(overrides, "rate") ? lab->is.rate : cable->bps;
-		cable->delay_ns =
-			override_take(overrides, "delay") ? lab->is.delay_ns : cable->delay_ns;
-		cable->loss = override_take(overrides, "loss") ? lab->is.loss : cable->loss;
+		struct lab_scalars is = lab->is;
+
+		is.rate = override_take(overrides, "rate") ? is.rate : cable->bps;
+		is.delay_ns = override_take(overrides, "delay") ? is.delay_ns : cable->delay_ns;
+		is.loss = override_take(overrides, "loss") ? is.loss : cable->loss;
+		cable_describe(cable, &is);
 	}
 	return 0;
 }
