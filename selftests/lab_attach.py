@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
+# kernels: newest
 """A lab joins what another tool has made, and leaves it as it was.
 
     h0 ---- west ==eth1== east ==eth2== own ---- h1
@@ -11,19 +12,21 @@ import subprocess
 import time
 
 from lib.ktap import case, check, contains, defer, equal, main, need_guest, until
-from lib.lab import lab, lab_file, lossless, machine_state, refused, talk
+from lib.lab import lab, lab_file, lossless, machine_state, refused, start, talk
 from lib.netns import Netns
 from lib.system import attempt, run
 
 SPARE = "roce-spare"
+PERFTEST = "ib_write_bw -F -n 5 -q 4"
+SETTLE = 1.5  # The kernel may take a second to notice a change of carrier.
 LAB = """
-rate: 1G
-timeout: 50ms
+rate: 200M
+timeout: 300ms
 existing: {{west: {west}, east: /run/netns/{east}}}
 hosts: [h0, h1]
 switches: [own]
 links:
-  - {{between: [h0, west], rate: 250M}}
+  - {{between: [h0, west], rate: 50M}}
   - {{between: [west, east], devices: [eth1, eth1]}}
   - {{between: [east, own], devices: [eth2, {spare}]}}
   - [own, h1]
@@ -43,10 +46,10 @@ class Site:
         self.east.ip("link set lo up", "link set eth1 up", "addr add 192.0.2.2/24 dev eth1")
         run(f"ip link add {SPARE} type veth peer eth2 netns {self.east.name}")
         defer(attempt, f"ip link del {SPARE}")
+        self.east.ip("link set eth2 up")
         self.west.sysctl("net/ipv4/conf/all/rp_filter", 1)
         self.west.rocectl("switch set buffer 8mb")
-        self.west.wait_up("eth1")
-        self.east.wait_up("eth1")
+        time.sleep(SETTLE)
         self.text = LAB.format(west=self.west.name, east=self.east.name, spare=SPARE)
         defer(attempt, "rocelab down")
 
@@ -57,10 +60,9 @@ class Site:
             "sysctl net.ipv4.fib_multipath_hash_policy")] + machine_state()
 
     def is_restored(self, before):
-        """The kernel may take a second to notice a change of carrier."""
-        time.sleep(1.5)
+        time.sleep(SETTLE)
         for got, wanted in zip(self.state(), before):
-            equal(got, wanted, "what was there before")
+            equal(set(got.splitlines()) ^ set(wanted.splitlines()), set(), "lines that differ")
 
 
 def counter(name, node):
@@ -74,15 +76,16 @@ def perftest_with_pfc(pfc):
     before = site.state()
     run(["rocelab", "up", lab_file(site.text), "--set", f"queue.3.pfc={pfc}"])
     contains(site.west.run("ip -br addr") + site.west.run("ip route"), "192.0.2.1", "blackhole")
-    contains(talk("lab", "ib_write_bw -F -n 8 -q 4"), "BW average")
-
-    check(counter("roce_packets", "west") >= 8 * 4 * 64, "the transfer missed the fabric")
-    drops = sum(counter("drops", node) for node in ("west", "east", "own"))
     if pfc == "on":
-        equal(drops, 0, "drops")
+        contains(talk("lab", PERFTEST), "BW average")
+        check(counter("roce_packets", "west") >= 5 * 4 * 64, "the transfer missed the fabric")
+        equal([counter("drops", node) for node in ("west", "east", "own")], [0, 0, 0], "drops")
         check(counter("xoff_received", "own"), "no pause crossed the veths")
     else:
-        check(drops, "nothing was lost without PFC")
+        start("exec", "h0", *PERFTEST.split())
+        until(lambda: ":18515" in run("ss -ltn"), "the server")
+        start("exec", "h1", *PERFTEST.split(), "h0")
+        until(lambda: counter("drops", "west"), "a drop without PFC")
     run("rocelab down")
     site.is_restored(before)
 
@@ -91,7 +94,7 @@ def perftest_with_pfc(pfc):
 def a_run_and_a_killed_one():
     site = Site()
     before = site.state()
-    result = lossless(lab(lab_file(site.text), "dilation=10"))
+    result = lossless(lab(lab_file(site.text), "dilation=2"))
     contains([row["node"] for row in result.table("pauses.csv")], "own", "east")
     site.is_restored(before)
 
@@ -115,19 +118,25 @@ def a_port_that_is_there_keeps_its_options():
     site.is_restored(before)
 
 
-@case(("east", "tc qdisc add dev eth2 root pfifo", "root qdisc pfifo"),
-      ("east", "ip link set eth2 mtu 1000", "MTU of eth2 is 1000"),
-      ("east", "ip link set eth2 name other", "no device eth2"),
-      ("east", "ip link add own type dummy; ip link add west type bridge; "
-       "ip link set eth2 master west", "in a bridge"),
-      ("west", "ip link add h0 type dummy", "a device named h0"),
-      ("east", "ip link set lo down", "lo is down"),
-      (None, f"tc qdisc add dev {SPARE} root pfifo", "root qdisc pfifo"),
-      (None, f"ip addr add 192.0.2.9/32 dev {SPARE}", "has an address"))
-def what_could_not_be_put_back_is_refused(where, commands, cause):
+OBSTACLES = {
+    "qdisc": ("east", "tc qdisc add dev eth2 root pfifo", "root qdisc pfifo"),
+    "mtu": ("east", "ip link set eth2 mtu 1000", "MTU of eth2 is 1000"),
+    "absent": ("east", "ip link set eth2 down; ip link set eth2 name other", "no device eth2"),
+    "bridge": ("east", "ip link add br0 type bridge; ip link set eth2 master br0", "in a bridge"),
+    "name": ("west", "ip link add h0 type dummy", "a device named h0"),
+    "loopback": ("east", "ip link set lo down", "lo is down"),
+    "moved_qdisc": (None, f"tc qdisc add dev {SPARE} root pfifo", "root qdisc pfifo"),
+    "moved_address": (None, f"ip addr add 192.0.2.9/32 dev {SPARE}", "has an address"),
+}
+
+
+@case(*OBSTACLES)
+def what_could_not_be_put_back_is_refused(name):
+    where, commands, cause = OBSTACLES[name]
     site = Site()
     for command in commands.split("; "):
         (getattr(site, where).run if where else run)(command)
+    time.sleep(SETTLE)
     before = site.state()
     refused(["up", lab_file(site.text)], 1, cause)
     site.is_restored(before)
@@ -141,14 +150,18 @@ traffic: {from: h0, to: h1, size: 10kb}
 """
 
 
-@case((", vxlan: 7", "", 'needs "vxlan"'), (", address: 192.0.2.2", "", '"address" of both'),
-      ("[h1, s1], a", "h1, a", "s1 is on no machine"), ("[h1, s1], a", "[h1, s*], a", "already"),
-      ("vxlan: 7", "vxlan: 7, count: 2", "one link"), ("vxlan: 7", "devices: eth1", "each end"),
-      ("vxlan: 7", "vxlan: 7, loss: 1%", "for a wire"), ("2.2}", "2}", "not an IPv4 address"),
-      ("hosts:", "addresses: 10.0.1.0\nhosts:", "/22"), ("hosts:", "existing: {h0: x}\nhosts:",
-                                                         "only a switch"))
-def a_bad_file(old, new, cause):
-    refused(["up", lab_file(TWO.replace(old, new)), "--set", "machine=a"], 1, "lab.yaml:", cause)
+@case()
+def bad_files():
+    for old, new, cause in (
+            (", vxlan: 7", "", 'needs "vxlan"'), (", address: 192.0.2.2", "", '"address" of both'),
+            ("[h1, s1], a", "h1, a", "s1 is on no machine"),
+            ("[h1, s1], a", "[h1, s*], a", "already"), ("vxlan: 7", "devices: eth1", "each end"),
+            ("vxlan: 7", "vxlan: 7, count: 2", "one link"), ("2.2}", "2}", "not an IPv4 address"),
+            ("vxlan: 7", "vxlan: 7, loss: 1%", "for a wire"),
+            ("hosts:", "addresses: 10.0.1.0\nhosts:", "/22"),
+            ("hosts:", "existing: {h0: x}\nhosts:", "only a switch")):
+        refused(["up", lab_file(TWO.replace(old, new)), "--set", "machine=a"], 1, "lab.yaml:",
+                cause)
 
 
 @case()

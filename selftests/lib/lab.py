@@ -60,8 +60,8 @@ def lab_file(text, name="lab.yaml"):
 
 def machine_state():
     """All that a lab may change."""
-    return [run(command) for command in (
-        "ip netns list", "ip -o link", "ip rule", "ip route show table all", "rdma link",
+    return ["\n".join(sorted(map(str, Path("/run/netns").glob("*"))))] + [run(c) for c in (
+        "ip -o link", "ip rule", "ip route show table all", "rdma link",
         "sysctl net.ipv4.conf.all net.ipv4.conf.default")]
 
 

@@ -27,7 +27,8 @@ static bool model_explains_gaps(const struct results *results, const struct port
 		if (lab->faults[i].kind == FAULT_DOWN)
 			return true;
 	return results_total(results, ROCE_A_QSTAT_DROPS) || all->wire_lost ||
-	       results->outcome->route_changes || results->outcome->path_changes;
+	       results->outcome->route_changes || results->outcome->path_changes ||
+	       lab_sprays(lab, ROCE_SPRAY_ALL) || lab_sprays(lab, ROCE_SPRAY_WRITE_ONLY);
 }
 
 static uint64_t wrong_words(const struct outcome *outcome)

@@ -119,9 +119,15 @@ static int join_domain(struct fabric *fabric, const struct gpu *gpu, const struc
 	return 0;
 }
 
+/* The file's keys keep their hyphens, unlike those of JSON output. */
+static void add_text(struct json_object *json, const char *key, const char *text)
+{
+	json_object_object_add(json, key, json_new_string(text));
+}
+
 static void add_address(struct json_object *json, const char *key, uint32_t address)
 {
-	json_add_string(json, key, inet_ntoa((struct in_addr){ htonl(address) }));
+	add_text(json, key, inet_ntoa((struct in_addr){ htonl(address) }));
 }
 
 static struct json_object *add_named(struct json_object *list, const struct fabric *fabric,
@@ -130,8 +136,8 @@ static struct json_object *add_named(struct json_object *list, const struct fabr
 	struct json_object *json = json_append_object(list);
 	char *netns = formatted("%s.%s", fabric->site->name, fabric->lab->nodes[inside].name);
 
-	json_add_string(json, "name", fabric->lab->nodes[node].name);
-	json_add_string(json, "netns", netns);
+	add_text(json, "name", fabric->lab->nodes[node].name);
+	add_text(json, "netns", netns);
 	free(netns);
 	return json;
 }
@@ -146,8 +152,8 @@ static struct json_object *config_of(const struct fabric *fabric, const struct g
 	bool *watched = checked(calloc(lab->node_count, sizeof(*watched)));
 
 	add_count(json, "version", 1);
-	json_add_string(json, "runtime", "healthd");
-	json_add_string(json, "interval", unit_exact(UNIT_TIME, interval_ns).text);
+	add_text(json, "runtime", "healthd");
+	add_text(json, "interval", unit_exact(UNIT_TIME, interval_ns).text);
 	agents = json_add_array(json, "agents");
 	gpus = json_add_array(json, "gpus");
 	nodes = json_add_array(json, "nodes");
@@ -155,16 +161,16 @@ static struct json_object *config_of(const struct fabric *fabric, const struct g
 	for (const struct gpu *gpu = all; gpu < all + count; gpu++) {
 		struct json_object *entry = json_append_object(gpus);
 
-		json_add_string(entry, "name", lab->nodes[gpu->host].name);
+		add_text(entry, "name", lab->nodes[gpu->host].name);
 		add_address(entry, "address", fabric_address(fabric, gpu->host));
-		json_add_string(entry, "rail", lab_node_of(lab, gpu->rail_end ^ 1)->name);
-		json_add_string(entry, "domain", lab_node_of(lab, gpu->domain_end ^ 1)->name);
+		add_text(entry, "rail", lab_node_of(lab, gpu->rail_end ^ 1)->name);
+		add_text(entry, "domain", lab_node_of(lab, gpu->domain_end ^ 1)->name);
 		add_address(entry, "domain-address", domain_address(lab, gpu));
 
 		entry = add_named(nodes, fabric, gpu->host, gpu->inside);
-		json_add_string(entry, "rail-dev", lab_port_name(lab, gpu->rail_end).text);
+		add_text(entry, "rail-dev", lab_port_name(lab, gpu->rail_end).text);
 		add_address(entry, "rail-gateway", GATEWAY);
-		json_add_string(entry, "domain-dev", lab_port_name(lab, gpu->domain_end).text);
+		add_text(entry, "domain-dev", lab_port_name(lab, gpu->domain_end).text);
 
 		watched[lab_end(lab, gpu->rail_end ^ 1)->node] = true;
 		watched[lab_end(lab, gpu->domain_end ^ 1)->node] = true;
