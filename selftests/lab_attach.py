@@ -8,10 +8,11 @@
 The two namespaces and the veths are ours. The other end of eth2 is in the initial namespace.
 """
 
+import json
 import subprocess
 import time
 
-from lib.ktap import case, check, contains, defer, equal, main, need_guest, until
+from lib.ktap import case, check, contains, defer, equal, has, main, need_guest, until
 from lib.lab import lab, lab_file, lossless, machine_state, refused, start, talk
 from lib.netns import Netns
 from lib.system import attempt, run
@@ -30,7 +31,8 @@ links:
   - {{between: [west, east], devices: [eth1, eth1]}}
   - {{between: [east, own], devices: [eth2, {spare}]}}
   - [own, h1]
-options: {{cc: none, buffer: 4mb, balance: ecmp, queue.3.limit: 200kb}}
+options: {{cc: none, buffer: 4mb, balance: ecmp}}
+ports: {{of: west, options: {{queue.3.limit: 200kb}}}}
 traffic: {{from: h1, to: h0, size: 1mb}}
 """
 
@@ -80,6 +82,8 @@ def perftest_with_pfc(pfc):
         contains(talk("lab", PERFTEST), "BW average")
         check(counter("roce_packets", "west") >= 5 * 4 * 64, "the transfer missed the fabric")
         equal([counter("drops", node) for node in ("west", "east", "own")], [0, 0, 0], "drops")
+        h0, _ = json.loads(run("rdma -j statistic show link"))
+        has(h0, out_of_seq_request=0, duplicate_request=0)
         check(counter("xoff_received", "own"), "no pause crossed the veths")
     else:
         start("exec", "h0", *PERFTEST.split())

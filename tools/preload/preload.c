@@ -22,8 +22,9 @@
 /* dlsym() would give the oldest version. A library that was opened privately is not "next". */
 static void *next(const char *library, const char *name, const char *version)
 {
-	return dlvsym(RTLD_NEXT, name, version) ?:
-						  dlvsym(dlopen(library, RTLD_LAZY), name, version);
+	void *found = dlvsym(RTLD_NEXT, name, version);
+
+	return found ?: dlvsym(dlopen(library, RTLD_LAZY), name, version);
 }
 
 #define VERBS(name) ((__typeof__(&(name)))next("libibverbs.so.1", #name, "IBVERBS_1.1"))
@@ -108,7 +109,7 @@ EXPORT int getaddrinfo(const char *name, const char *service, const struct addri
 
 	while (hosts && fgets(line, sizeof(line), hosts)) {
 		if (!strcmp(strtok_r(line, " ", &rest) ?: "", name)) {
-			name = strtok_r(NULL, " ", &rest);
+			name = strtok_r(NULL, " \n", &rest);
 			req = &hints;
 			hints.ai_flags &= ~AI_ADDRCONFIG;
 			break;
