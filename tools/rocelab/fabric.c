@@ -45,8 +45,9 @@ struct room *fabric_room(struct fabric *fabric, uint32_t node)
 
 uint32_t fabric_first_address(const struct fabric *fabric)
 {
-	return fabric->lab->first_address ?:
-					    FIRST_ADDRESS + MAX(fabric->site->slot, 0) * SLOT_HOSTS;
+	if (fabric->lab->first_address)
+		return fabric->lab->first_address;
+	return FIRST_ADDRESS + MAX(fabric->site->slot, 0) * SLOT_HOSTS;
 }
 
 uint32_t fabric_address(const struct fabric *fabric, uint32_t host)

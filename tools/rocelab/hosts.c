@@ -109,8 +109,8 @@ void hosts_restore_machine(void)
 /* Before it is up. Its packets come from addresses that are the machine's own. */
 int hosts_tune_device(const char *name, struct error *err)
 {
-	return sysctl_set(1, err, "ipv6/conf/%s/disable_ipv6", name) ?:
-		       sysctl_set(1, err, "ipv4/conf/%s/accept_local", name);
+	return -(sysctl_set(1, err, "ipv6/conf/%s/disable_ipv6", name) ||
+		 sysctl_set(1, err, "ipv4/conf/%s/accept_local", name));
 }
 
 static uint32_t table_of(const struct site *site, uint32_t number)

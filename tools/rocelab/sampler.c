@@ -33,9 +33,9 @@ static double busy_ns(const struct lab *lab, uint32_t end)
 static int by_load(const void *left, const void *right, void *lab)
 {
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	int order = (busy_ns(lab, a) < busy_ns(lab, b)) - (busy_ns(lab, a) > busy_ns(lab, b));
 
-	return (busy_ns(lab, a) < busy_ns(lab, b)) - (busy_ns(lab, a) > busy_ns(lab, b)) ?:
-		       (int)a - (int)b;
+	return order ?: (int)a - (int)b;
 }
 
 static int sample_port(struct sampler *sampler, uint32_t end, struct error *err)

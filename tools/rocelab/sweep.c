@@ -142,8 +142,8 @@ static int run_all(struct job *job, struct trials *trials, const struct lab *lab
 			break;
 		APPEND(trials->items, trials->count, trial);
 		print_trial(job, &trial, i + 1, runs);
-		ret = file_write(top, "sweep.csv", sweep_write_csv, trials, err) ?:
-			      file_write(top, "report.html", sweep_write_page, trials, err);
+		ret = -(file_write(top, "sweep.csv", sweep_write_csv, trials, err) ||
+			file_write(top, "report.html", sweep_write_page, trials, err));
 	}
 	if (!ret && seeds > 1)
 		print_means(job, trials);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "job.h"
+#include "members.h"
 #include "page.h"
 
 #define MAX_LABELLED 10
@@ -40,9 +41,7 @@ void sweep_write_csv(FILE *out, const void *data)
 		}
 		fprintf(out, "%" PRIu64 ",%s,", trial->seed, status_of(trial));
 		for (const struct figure *figure = figures; figure->key; figure++)
-			fprintf(out, "%s,",
-				json_object_get_string(json_object_object_get(trial->result, figure->key)) ?:
-					"");
+			fprintf(out, "%s,", member_text(trial->result, figure->key));
 		csv_text(out, trial->result ? "" : trial->refusal.text);
 		fputc('\n', out);
 	}

@@ -233,9 +233,9 @@ static int open_host(struct verbs_engine *engine, uint32_t host, struct error *e
 		return 0;
 
 	*nic = (struct nic){ { on_completion }, engine };
-	return nic_open(nic, &engine->run->fabric, host, (int)completions, err) ?:
-		       loop_watch(&engine->run->loop, nic->channel->fd, EPOLLIN, &nic->completion,
-				  err);
+	if (nic_open(nic, &engine->run->fabric, host, (int)completions, err))
+		return -1;
+	return loop_watch(&engine->run->loop, nic->channel->fd, EPOLLIN, &nic->completion, err);
 }
 
 static bool open_side(struct stream *stream, int which, struct nic *nic, uint64_t slots)
