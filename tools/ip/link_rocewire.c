@@ -28,7 +28,8 @@ struct link_util {
 static const struct counter_spec wire_counters[] = {
 	{ "lost", ROCEWIRE_A_LOST, UNIT_NUMBER, 0, "frames for this end that the wire lost" },
 	{ "corrected", ROCEWIRE_A_CORRECTED, UNIT_NUMBER, 0, "flits for this end that FEC mended" },
-	{ "replayed", ROCEWIRE_A_REPLAYED, UNIT_NUMBER, 0, "flits for this end that were sent again" },
+	{ "replayed", ROCEWIRE_A_REPLAYED, UNIT_NUMBER, 0,
+	  "flits for this end that were sent again" },
 	{ "late", ROCEWIRE_A_LATE, UNIT_NUMBER, 0, "delivered over one largest frame too late" },
 	{ "late_max_ns", ROCEWIRE_A_LATE_MAX, UNIT_TIME, COUNTER_LEVEL, "the worst of those" },
 	{ "throttled", ROCEWIRE_A_THROTTLED, UNIT_NUMBER, 0,

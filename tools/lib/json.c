@@ -42,7 +42,8 @@ void json_add_number(struct json_object *object, const char *name, enum unit uni
 {
 	struct quantity share = unit_share(unit, value);
 
-	if (unit == UNIT_PERCENT || unit == UNIT_FRACTION || unit == UNIT_FACTOR || unit == UNIT_BER)
+	if (unit == UNIT_PERCENT || unit == UNIT_FRACTION || unit == UNIT_FACTOR ||
+	    unit == UNIT_BER)
 		json_add(object, name,
 			 checked(json_object_new_double_s(strtod(share.text, NULL), share.text)));
 	else

@@ -74,7 +74,8 @@ static bool matters(const struct values *queue, unsigned int attr)
 		return queue_is_lossless(queue);
 	case ROCE_A_QUEUE_SFC_THRESHOLD:
 	case ROCE_A_QUEUE_SFC_TARGET:
-		return queue->explicit & (BIT(ROCE_A_QUEUE_SFC_THRESHOLD) | BIT(ROCE_A_QUEUE_SFC_TARGET));
+		return queue->explicit &
+		       (BIT(ROCE_A_QUEUE_SFC_THRESHOLD) | BIT(ROCE_A_QUEUE_SFC_TARGET));
 	case ROCE_A_QUEUE_CREDIT:
 	case ROCE_A_QUEUE_RESERVED:
 	case ROCE_A_QUEUE_ALPHA:

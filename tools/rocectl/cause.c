@@ -177,7 +177,9 @@ static void find_end(struct search *search, struct waiter *waiter)
 	struct cause cause = { CAUSE_CONGESTION };
 
 	if (paused && !waiter_is_paused_by_switch(waiter))
-		cause.kind = waiter_has_credits(waiter) ? CAUSE_CREDIT : waiter->stuck ? CAUSE_STORM : CAUSE_PAUSES;
+		cause.kind = waiter_has_credits(waiter) ? CAUSE_CREDIT :
+			     waiter->stuck		? CAUSE_STORM :
+							  CAUSE_PAUSES;
 	else if (!waiter->count || (paused && link_use(waiter->link) < FULL))
 		return;
 

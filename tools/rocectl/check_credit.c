@@ -34,7 +34,8 @@ static void check_peer(struct checker *checker, const struct link *link, unsigne
 /* A sixteenth is announced late, and both ends hold a frame back. */
 static uint64_t enough(const struct link *link)
 {
-	double flight = 2e-9 * (double)link->delay_ns * (double)port_setting(link->port, ROCE_A_PORT_RATE) / 8;
+	double flight = 2e-9 * (double)link->delay_ns *
+			(double)port_setting(link->port, ROCE_A_PORT_RATE) / 8;
 
 	return (uint64_t)flight * 16 / 15 + ROCE_CREDIT_MIN_FRAMES * largest_frame(link);
 }
@@ -48,7 +49,8 @@ static void check_size(struct checker *checker, const struct link *link, unsigne
 		report(checker, locks ? FAULT : WARNING, "credit-size", link,
 		       mend_port(link, "queue %u credit %" PRIu64 "kb", i, enough(link) / 1024 + 1),
 		       "queue %u gives %s of credit, which is less than %s", i, size_text(size),
-		       locks ? "three frames of its MTU" : "the link's round trip needs for its full rate");
+		       locks ? "three frames of its MTU" :
+			       "the link's round trip needs for its full rate");
 }
 
 void check_credits(struct checker *checker, const struct link *link)

@@ -228,8 +228,11 @@ static void check_hash_policy(struct checker *checker, const struct link *link)
 	for (int version = 4; version <= 6; version += 2)
 		if (!is_good_hash_policy(sysctl_get(HASH_POLICY, version)))
 			report(checker, FAULT, "hash-policy", link,
-			       mend_in_netns(link, "sysctl -w net.ipv%d.fib_multipath_hash_policy=1", version),
-			       "its switch balances, but IPv%d routing makes a hash of its own", version);
+			       mend_in_netns(link,
+					     "sysctl -w net.ipv%d.fib_multipath_hash_policy=1",
+					     version),
+			       "its switch balances, but IPv%d routing makes a hash of its own",
+			       version);
 }
 
 void check_surroundings(struct checker *checker, const struct link *link)

@@ -108,7 +108,8 @@ static void print_queue(struct metric *metric, const struct link *link, unsigned
 static void print_queues(FILE *out, const struct survey *survey)
 {
 	static const struct counter_spec lossless = { "lossless", ROCE_A_QUEUE_PFC, UNIT_NUMBER,
-						      COUNTER_LEVEL, "1 if the queue has PFC or credits" };
+						      COUNTER_LEVEL,
+						      "1 if the queue has PFC or credits" };
 	const size_t count = survey->port_count * ROCE_QUEUES;
 	struct metric metric = { out, "queue", &lossless };
 
@@ -116,7 +117,8 @@ static void print_queues(FILE *out, const struct survey *survey)
 		const struct link *link = survey->ports[i / ROCE_QUEUES];
 
 		begin_queue(&metric, link, i % ROCE_QUEUES);
-		end_sample(&metric, queue_is_lossless(&link->port->settings.queues[i % ROCE_QUEUES]));
+		end_sample(&metric,
+			   queue_is_lossless(&link->port->settings.queues[i % ROCE_QUEUES]));
 	}
 	for (const struct counter_spec *spec = queue_counters; spec->name; spec++) {
 		metric = (struct metric){ out, "queue", spec };

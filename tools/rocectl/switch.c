@@ -56,7 +56,8 @@ static int set_hash_policy(struct context *ctx, int version, struct error *err)
 	if (sysctl_set(1, err, HASH_POLICY, version))
 		return fail_in(err, "balance needs a hash policy of 1");
 	undo_record_policy(ctx, version, before);
-	fprintf(stderr, "rocectl: balance needs net.ipv%d.fib_multipath_hash_policy=1; it was %d\n", version, before);
+	fprintf(stderr, "rocectl: balance needs net.ipv%d.fib_multipath_hash_policy=1; it was %d\n",
+		version, before);
 	return 0;
 }
 

@@ -141,8 +141,11 @@ static void draw_bar(const struct top_row *row, char *bar, int width)
 static void draw_credit(const struct top_row *row, char *bar, int width)
 {
 	snprintf(bar, width + 1, "cred %s/%s",
-		 brief((double)link_count(row->link, row->queue, ROCE_A_QSTAT_CREDIT_BYTES), 1024).text,
-		 brief((double)link_count(row->link, row->queue, ROCE_A_QSTAT_CREDIT_PEER_BYTES), 1024).text);
+		 brief((double)link_count(row->link, row->queue, ROCE_A_QSTAT_CREDIT_BYTES), 1024)
+			 .text,
+		 brief((double)link_count(row->link, row->queue, ROCE_A_QSTAT_CREDIT_PEER_BYTES),
+		       1024)
+			 .text);
 }
 
 static uint64_t cnps(const struct link *link)
@@ -191,7 +194,8 @@ struct top_line top_format(const struct top_row *row, int width)
 	int len;
 
 	name = tail_of(label.text, name_width(width), &len);
-	(queue_setting(link->port, queue, ROCE_A_QUEUE_CREDIT) ? draw_credit : draw_bar)(row, bar, bar_width(width));
+	(queue_setting(link->port, queue, ROCE_A_QUEUE_CREDIT) ? draw_credit : draw_bar)(
+		row, bar, bar_width(width));
 	snprintf(line.text, sizeof(line.text), FORMAT, name, name_width(width) - len, "",
 		 unit_exact(UNIT_NUMBER, queue).text, brief(row->figures[BY_RATE], 1000).text,
 		 percent(row->figures[BY_RATE] / (double)port_setting(link->port, ROCE_A_PORT_RATE))

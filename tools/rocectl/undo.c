@@ -31,7 +31,9 @@ void undo_record_switch(struct context *ctx, const struct values *before)
 
 void undo_record_policy(struct context *ctx, int version, int before)
 {
-	APPEND(ctx->undo, ctx->undo_count, (struct undo_step){ POLICY_CHANGED, { .name = "the switch" }, .ip_version = version, before });
+	APPEND(ctx->undo, ctx->undo_count,
+	       (struct undo_step){
+		       POLICY_CHANGED, { .name = "the switch" }, .ip_version = version, before });
 }
 
 static int undo_step(struct context *ctx, struct undo_step *step, struct error *err)

@@ -71,7 +71,8 @@ static struct waiter measure(const struct link *link, unsigned int queue)
 	struct waiter waiter = { link, queue };
 
 	waiter.paused = link_held_share(link, queue);
-	waiter.stuck = (link_count(link, queue, ROCE_A_QSTAT_PAUSED) || link_count(link, queue, ROCE_A_QSTAT_CREDIT_STALLED)) &&
+	waiter.stuck = (link_count(link, queue, ROCE_A_QSTAT_PAUSED) ||
+			link_count(link, queue, ROCE_A_QSTAT_CREDIT_STALLED)) &&
 		       link_count(link, queue, ROCE_A_QSTAT_BACKLOG_BYTES) &&
 		       !link_growth(link, queue, ROCE_A_QSTAT_TX_PACKETS);
 	waiter.stuck |= link_count(link, queue, ROCE_A_QSTAT_STORM);

@@ -21,7 +21,7 @@ static void help(void)
 }
 
 static const char *const kinds[] = {
-	[CAUSE_DEADLOCK] = "deadlock", [CAUSE_CYCLE] = "cycle",		  [CAUSE_STORM] = "storm",
+	[CAUSE_DEADLOCK] = "deadlock", [CAUSE_CYCLE] = "cycle",	  [CAUSE_STORM] = "storm",
 	[CAUSE_PAUSES] = "pauses",     [CAUSE_CREDIT] = "credit", [CAUSE_CONGESTION] = "congestion",
 };
 

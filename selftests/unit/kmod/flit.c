@@ -24,7 +24,8 @@ TEST(damage_is_the_tail_of_the_distribution)
 		rocewire_odds_set(&odds, ber, i % 3);
 		for (int errors = mended[i % 3] + 1; errors < 40; errors++)
 			tail += chance_of(errors, (long double)ber / ROCEWIRE_BER_ONE);
-		assert_near(1 - (long double)odds.intact / BIT_ULL(63), tail, tail * 1e-6 + 0x1p-50);
+		assert_near(1 - (long double)odds.intact / BIT_ULL(63), tail,
+			    tail * 1e-6 + 0x1p-50);
 	}
 }
 
