@@ -165,7 +165,7 @@ def marks_that_no_cnp_could_help():
 
 @case()
 def cc_none_only_counts():
-    nic = Nic(f"{EAGER} cc none")
+    nic = Nic(f"{EAGER} cc none sfc-obey off")
     Connection(nic).pair_as_receiver().mark(psn=1)
     equal(notified(nic), [])
     has(nic.stats(), ce_received=1, ce_ignored=1, flow_entries=0)

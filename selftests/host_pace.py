@@ -168,7 +168,7 @@ def paced_packets_survive(change):
 
 @case()
 def a_new_flow_stays_behind_its_unpaced_packets():
-    nic = Nic("rate 1mbit match all cc none")
+    nic = Nic("rate 1mbit match all cc none sfc-obey off")
     connection = Connection(nic)
     nic.peer.pause()
     for psn in range(5):

@@ -29,7 +29,10 @@ static void release(u64 charge)
 static void set(u32 xon, u32 xoff, u32 headroom)
 {
 	roce_ledger_set(&ledger, PRIO,
-			&(struct roce_thresholds){ true, false, xon, xoff, headroom });
+			&(struct roce_thresholds){ .lossless = true,
+						   .xon_bytes = xon,
+						   .xoff_bytes = xoff,
+						   .headroom_bytes = headroom });
 }
 
 static void follow_the_model(u32 xon, u32 xoff, u32 headroom)
