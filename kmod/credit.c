@@ -35,7 +35,9 @@ u64 roce_credit_stall_ns(const struct roce_credit *credit, unsigned int prio, u6
 {
 	const struct roce_channel *channel = &credit->channels[prio];
 
-	return channel->stall_ns + (credit->stalled & BIT(prio) ? now - channel->stall_since_ns : 0);
+	if (!(credit->stalled & BIT(prio)))
+		return channel->stall_ns;
+	return channel->stall_ns + now - channel->stall_since_ns;
 }
 
 static void set_stalled(struct roce_credit *credit, unsigned int prio, bool stalled, u64 now)

@@ -92,8 +92,7 @@ static struct roce_port *port_of(const struct net_device *dev)
 	struct Qdisc *sch = rcu_dereference_bh(netdev_get_tx_queue(dev, 0)->qdisc);
 
 	if (sch->ops != &roce_qdisc_ops && is_vlan_dev(dev))
-		sch = rcu_dereference_bh(netdev_get_tx_queue(vlan_dev_priv(dev)->real_dev,
-							     0)->qdisc);
+		sch = rcu_dereference_bh(netdev_get_tx_queue(vlan_dev_real_dev(dev), 0)->qdisc);
 	return sch->ops == &roce_qdisc_ops ? qdisc_priv(sch) : NULL;
 }
 
@@ -102,23 +101,26 @@ static bool has_failed(const struct net_device *dev)
 	return !dev || !netif_running(dev) || !netif_carrier_ok(dev);
 }
 
-/* This and the next two read another port without its lock. At worst they choose badly. */
 static u32 queued_bytes(const struct roce_queue *queue)
 {
+	/* Another port is read without its lock. At worst the choice is a bad one. */
 	return min_t(u64, data_race(queue->bytes), MAX_LOAD_BYTES);
 }
 
 static u32 sent_bytes(const struct roce_queue *queue)
 {
+	/* As above. */
 	return data_race(queue->sent[false].bytes + queue->sent[true].bytes);
 }
 
 static u64 cost_of(const struct roce_port *out, unsigned int prio, u64 now)
 {
 	u32 bytes = queued_bytes(&out->queues[prio]) + recent_bytes(&out->balancer.uplink, now);
+	/* As above. */
 	bool paused = data_race(out->pfc.rx[prio].until_ns > now ||
 				(out->credit.starved | out->watchdog.storming) & BIT(prio));
 
+	/* A rate that is being changed can give any time, but does not divide. */
 	return data_race(roce_rate_time(&out->shaper.rate, bytes)) + (paused ? COST_PAUSED : 0);
 }
 

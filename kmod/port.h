@@ -30,7 +30,8 @@
  *		once: a port wakes another only by scheduling it.
  * ledger lock	The start and end of one ingress port's pauses, and its headroom.
  *		Any egress port may take it.
- * flowlet lock	One entry of a switch's table of flowlets. It is held alone.
+ * flowlet lock	One entry of a switch's table of flowlets. It is held over a
+ *		route lookup, and never with another of these.
  * event lock	A switch's ring of events. The ledger lock is never held with it.
  *
  * RCU covers the ingress hook, a slot's lookup, the table of flowlets, and the

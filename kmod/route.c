@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Asking the kernel's routing tables where a hash would lead. This only reads: the
- * kernel routes the packet itself afterwards. The lookup knows addresses, ports, the
- * mark and the port's own device, so a rule on anything else can make it differ.
+ * Asking the kernel's routing tables where a hash would lead. The kernel routes the
+ * packet itself afterwards. The lookup knows addresses, ports, the mark and the port's
+ * own device, so a rule on anything else can make it differ. A group of nexthop objects
+ * takes each question for a packet, in its statistics and its buckets' idle times.
  */
 
 #include <net/ip6_route.h>
