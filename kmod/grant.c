@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Credit updates in and out of a port. credit.c has their meaning and their timing. */
 
+#include <linux/etherdevice.h>
+
 #include "frame.h"
 #include "grant.h"
 
@@ -33,7 +35,9 @@ bool roce_grant_receive(struct roce_port *port, struct sk_buff *skb)
 	if (skb_copy_bits(skb, 0, &update, sizeof(update)) ||
 	    update.header.magic != htonl(ROCE_LINK_MAGIC) || update.header.type != ROCE_LINK_CREDIT)
 		return false;
-	if (update.queue >= ROCE_QUEUES || !roce_is_live(roce_qdisc(port)))
+	/* With another address it may have crossed a bridge, and be about another link. */
+	if (!ether_addr_equal_unaligned(eth_hdr(skb)->h_dest, roce_grant_address) ||
+	    update.queue >= ROCE_QUEUES || !roce_is_live(roce_qdisc(port)))
 		return true;
 
 	spin_lock(qdisc_lock(roce_qdisc(port)));
@@ -52,7 +56,8 @@ bool roce_grant_receive(struct roce_port *port, struct sk_buff *skb)
 /* In the ingress hook. A packet that is never queued here returns its credit by this alone. */
 void roce_grant_arrived(struct roce_port *port, const struct sk_buff *skb, unsigned int prio)
 {
-	if (!(READ_ONCE(port->credit.on) & BIT(prio)) || !roce_is_live(roce_qdisc(port)))
+	if (!(READ_ONCE(port->credit.on) & BIT(prio)) || !roce_is_live(roce_qdisc(port)) ||
+	    roce_sfc_is_own(port, skb))
 		return;
 
 	spin_lock(qdisc_lock(roce_qdisc(port)));

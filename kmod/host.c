@@ -60,14 +60,15 @@ void roce_host_set(struct roce_host *host, const struct roce_config *cfg)
 {
 	const u64 *value = cfg->port.value;
 	const struct roce_cc_ops *ops = algorithms[value[ROCE_A_PORT_CC]];
-	bool paces = ops || value[ROCE_A_PORT_SFC_OBEY];
+	bool obeys_sfc = value[ROCE_A_PORT_SFC_OBEY];
 
-	if (ops != host->cc.ops || paces != host->paces) {
+	/* This also ends the pauses that are in force. */
+	if (ops != host->cc.ops || obeys_sfc != host->obeys_sfc) {
 		roce_host_flush(host);
 		roce_pacer_start(host);
 	}
-	host->paces = paces;
-	host->obeys_sfc = value[ROCE_A_PORT_SFC_OBEY];
+	host->paces = ops || obeys_sfc;
+	host->obeys_sfc = obeys_sfc;
 	host->cc.ops = ops;
 	if (ops)
 		ops->configure(&host->cc, value);

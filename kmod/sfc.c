@@ -37,6 +37,18 @@ void roce_sfc_set(struct roce_port *port)
 	}
 }
 
+/* The source of a port's messages: locally administered, and unique in the machine. */
+static u64 own_address(const struct roce_port *port)
+{
+	return (0x02000000ULL | ROCE_LINK_MAGIC >> 8) << 16 | READ_ONCE(port->stamp);
+}
+
+/* In the ingress hook: whether the port made this frame, which then came over no link. */
+bool roce_sfc_is_own(const struct roce_port *port, const struct sk_buff *skb)
+{
+	return ether_addr_to_u64(eth_hdr(skb)->h_source) == own_address(port);
+}
+
 static struct sk_buff *build(const struct roce_port *port, const struct sk_buff *cause,
 			     const struct roce_packet *pkt, struct roce_sfc_message *message)
 {
@@ -59,8 +71,7 @@ static struct sk_buff *build(const struct roce_port *port, const struct sk_buff 
 
 	/* If the packet was flooded, its destination is not for a bridge to learn here. */
 	roce_link_reverse(&link, cause->data, pkt);
-	put_unaligned_be32(0x02000000 | (ROCE_LINK_MAGIC >> 8), link.src);
-	put_unaligned_be16(port->stamp, link.src + 4);
+	u64_to_ether_addr(own_address(port), link.src);
 
 	skb = roce_frame_alloc(roce_dev(port), roce_datagram_len(&dgram, sizeof(*message)),
 			       GFP_ATOMIC);

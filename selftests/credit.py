@@ -144,11 +144,12 @@ def the_sender_never_exceeds_the_limit():
     Connection(nic).send(40)
     count = last_update(nic)["sent"]
 
-    def sent_with(limit, size):
-        nic.peer.send(frames.credit(0, count + limit, size))
+    def sent_with(limit, size, **address):
+        nic.peer.send(frames.credit(0, count + limit, size, **address))
         return sum(frame.is_roce for frame in nic.peer.watch())
 
     equal(sent_with(10**6, 20000), 0, "with a limit from an earlier life")
+    equal(sent_with(20000, 20000, dst=frames.BROADCAST), 0, "with one that a bridge would forward")
     # It keeps room for a largest frame.
     equal(sent_with(20000, 20000), (20000 - 9238) // 1000 + 1, "with 20000 bytes")
     equal(sent_with(20000, 20000), 0, "with the same update again")

@@ -7,7 +7,7 @@ One queue is held by a pause, so that the test decides its depth.
 
 from lib import frames
 from lib.judges import tshark
-from lib.ktap import case, check, contains, equal, has, main, near, need_exact_clock
+from lib.ktap import case, check, contains, equal, has, main, near, need_exact_clock, until
 from lib.nic import Connection, Nic, datagram
 from lib.switch import SLOW, Switch, psns
 
@@ -69,6 +69,15 @@ def each_flow_is_limited_and_times_are_capped():
     equal([message.pause_ns for message in messages(switch)], [10**7] * 3)
 
 
+@case()
+def a_message_earns_the_neighbour_no_credit():
+    switch = congested("sfc-interval 0s")
+    switch.set("p1", "queue 7 credit 32kb")
+    switch.send(0, 1, 100)
+    switch.wires[0].expect(89, lambda frame: frame.is_sfc)
+    equal(max(frame.credit["limit"] for frame in switch.wires[1].take() if frame.is_credit), 32768)
+
+
 @case(("queue 3 sfc-threshold 50kb", "wred-max (100kb) must not be above sfc-threshold (50kb)"),
       ("queue 3 sfc-threshold 121kb", "must not be above xoff (120kb)"),
       ("queue 3 sfc-target 110kb", "must be below sfc-threshold (110kb)"))
@@ -107,6 +116,18 @@ def what_is_queued_waits_too():
     nic.peer.resume()
     equal(nic.peer.watch(), [], "during the pause")
     equal(psns(nic.peer.expect(5)), [1, 2, 3, 4, 5])
+
+
+@case("dcqcn", "none")
+def ceasing_to_obey_ends_a_pause(cc):
+    nic = Nic(f"{SLOW} cc {cc}")
+    connection = Connection(nic).pair_as_sender()
+    nic.peer.send(frames.sfc(connection.outgoing(), 30 * 10**9))
+    until(lambda: nic.stats()["sfc_received"], "the message")
+    connection.send(psn=1)
+    equal(nic.peer.watch(), [], "during the pause")
+    nic.set("sfc-obey off")
+    equal(psns(nic.peer.watch(1)), [1])
 
 
 @case()

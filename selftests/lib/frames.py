@@ -8,6 +8,7 @@ import zlib
 ROCE_PORT, SFC_PORT = 4791, 47910
 LINK_ETHERTYPE, MAGIC = 0x88b5, b"RoCE"
 PFC_ADDRESS = bytes.fromhex("0180c2000001")
+CREDIT_ADDRESS = bytes.fromhex("0180c200000e")
 BROADCAST = b"\xff" * 6
 NOT_ECT, ECT1, ECT0, CE = range(4)
 TCP, UDP = 6, 17
@@ -92,10 +93,9 @@ def sfc(cause, pause_ns, priority=3):
     return ethernet(cause[6:12], cause[:6], Frame(cause).ethertype, packet)
 
 
-def credit(sent, limit, size, queue=3, query=False):
+def credit(sent, limit, size, queue=3, query=False, dst=CREDIT_ADDRESS):
     body = struct.pack("!4sB3xQQIB?2x", MAGIC, 3, sent % 2**64, limit % 2**64, size, queue, query)
-    return ethernet(bytes.fromhex("0180c200000e"), mac(0xfff), LINK_ETHERTYPE,
-                    body.ljust(46, b"\0"))
+    return ethernet(dst, mac(0xfff), LINK_ETHERTYPE, body.ljust(46, b"\0"))
 
 
 class Frame:
