@@ -31,6 +31,15 @@ static void round_trip(const struct settings *sent)
 		check_same(&sent->queues[i], &got.queues[i], 0);
 }
 
+static void parse_plain(struct words words, const struct option_spec *table)
+{
+	struct values values = {};
+	struct error err = {};
+
+	if (parse_plain_options(&words, table, &values, &err))
+		assert(*err.text && !strchr(err.text, '\033'));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = strndup((const char *)data, size), *rest = text, *argv[MAX_WORDS];
@@ -41,6 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	while (rest && words.argc < MAX_WORDS)
 		argv[words.argc++] = strsep(&rest, " ");
 
+	parse_plain(words, switch_options);
+	parse_plain(words, wire_options);
 	if (parse_options(&words, &settings, &err))
 		assert(*err.text && !strchr(err.text, '\033'));
 	else

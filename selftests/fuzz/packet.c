@@ -7,7 +7,8 @@
 static bool same(const struct roce_packet *a, const struct roce_packet *b)
 {
 	return a->op == b->op && a->version == b->version && a->tos == b->tos &&
-	       a->tag_count == b->tag_count && a->qpn == b->qpn && a->psn == b->psn;
+	       a->tag_count == b->tag_count && a->qpn == b->qpn && a->psn == b->psn &&
+	       a->sfc.op == b->sfc.op && a->sfc.pause_ns == b->sfc.pause_ns;
 }
 
 /* One byte says where the linear part ends and whether there was a tag; the EtherType follows. */
@@ -24,6 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	ethertype = get_unaligned_be16(data + 1);
 
 	roce_parse(&whole, tag, ethertype, payload, len);
+	assert(whole.sfc.prio < ROCE_QUEUES);
+	if (whole.op >= ROCE_OP_REQUEST)
+		assert(whole.ip_offset + whole.bth_offset + ROCE_BTH_LEN <= len);
 	if (whole.version)
 		assert(whole.ip_offset + (whole.version == 4 ? 20U : 40U) <= len);
 
@@ -33,6 +37,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (ethertype == ETH_P_IP && roce_is_plain_ipv4(payload, len))
 		assert(whole.op != ROCE_OP_NONE && whole.tos == payload[1]);
 	else if (ethertype == ETH_P_IP && whole.op != ROCE_OP_NONE)
-		assert(payload[0] != 0x45);
+		assert(payload[0] != 0x45 || whole.op == ROCE_OP_SFC);
 	return 0;
 }

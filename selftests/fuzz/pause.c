@@ -4,6 +4,20 @@
 #include "fuzz.h"
 #include "pfc.h"
 
+/* What an SFC proxy writes, for any time, is a pause that the neighbour takes. */
+static void proxy(unsigned int prio, u64 pause_ns, u64 bps)
+{
+	struct roce_pfc sender = {}, receiver = {};
+	u8 frame[ETH_ZLEN];
+
+	roce_pfc_set(&sender, 0xff, bps, 0);
+	roce_pfc_set(&receiver, 0xff, bps, 0);
+	roce_pfc_send_once(&sender, prio, pause_ns, roce_pfc_address, frame, 1);
+	roce_pfc_receive(&receiver, frame, frame + ETH_HLEN, ETH_ZLEN - ETH_HLEN, 1);
+	assert(receiver.paused == BIT(prio) && !sender.told);
+	assert(receiver.rx[prio].until_ns == sender.tx[prio].until_ns);
+}
+
 /* The lossless priorities, the destination address, and the frame's body. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -12,6 +26,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (size < 1 + ETH_ALEN)
 		return 0;
+
+	if (size >= 10)
+		proxy(data[0] % ROCE_QUEUES, get_unaligned_be64(data + 2),
+		      ROCE_MIN_RATE << data[1] % 34);
 
 	roce_pfc_set(&pfc, data[0], 1000000000, 0);
 	if (!roce_pfc_receive(&pfc, data + 1, data + 1 + ETH_ALEN, size - 1 - ETH_ALEN, now))
