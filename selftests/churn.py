@@ -4,6 +4,7 @@
 """Everything that an administrator can do, in seeded order, under traffic and pauses.
 
     hosts: e0 e1 e2 e3 --- p0 p1 p2 p3 :switch, which floods
+           w0 w1       === u0 u1       :and routes over these noisy wires, which have credits
 
 Afterwards no byte may be charged and no port paused. A pause lasts for 67 s,
 longer than the test waits, so one that was never resumed cannot just run out.
@@ -15,21 +16,28 @@ import subprocess
 import time
 
 from lib.debug import check_no_leak, fail_in_module
-from lib.ktap import LONG, case, check, equal, main, need_guest, note, scope, until
+from lib.ktap import DEBUG_KERNEL, LONG, case, check, equal, main, need_guest, note, scope, until
 from lib.netns import Netns
-from lib.noise import noise, seeded
-from lib.switch import bridge, veth
+from lib.noise import BEHIND, ROUTER, noise, seeded
+from lib.switch import bridge, gateway, veth
 from lib.system import MODULE, attempt, run
 
-LINKS = 4
+LINKS, UPLINKS = 4, 2
 RATE = "rate 500kbit queue all limit 10kb watchdog-detect 100ms watchdog-restore 100ms"
-SWITCH = f"{RATE} order any queue 3 xon 1kb xoff 3kb wred-min 1kb wred-max 4kb headroom 10kb"
+SWITCH = (f"{RATE} order any queue 3 xon 1kb xoff 3kb wred-min 1kb wred-max 4kb wred-prob 50% "
+          "headroom 10kb sfc-threshold 1kb")
 HOST = f"{RATE} role host dcqcn-min-rate 200kbit flow-limit 8 flow-timeout 1s"
 CHANGES = ["queue 3 pfc off", "queue 3 pfc on", "queue 3 xoff 2kb", "queue 3 xoff 8kb",
            "match all", "dscp-map 26:5 queue 5 pfc on", "queue 3 group 7", "rate 600kbit",
            "role host", "role switch", "cc none", "cc dcqcn", "flow-limit 2",
            "queue all alpha 1/256 reserved 1kb", "queue all alpha off", "pfc-asymmetric on",
-           "watchdog-detect 20ms watchdog-restore 20ms", "watchdog forward", "watchdog off"]
+           "watchdog-detect 20ms watchdog-restore 20ms", "watchdog forward", "watchdog off",
+           "sfc-obey off", "sfc-proxy off", "queue all sfc-threshold 500 sfc-target 0"]
+CREDITS = "queue 3,7 credit 5kb"
+# The watchdog stays on, because credits at one end alone would hold a queue for ever.
+UPLINK_CHANGES = ["queue 3 credit off", "queue all credit 8kb", "role host", "role switch",
+                  "watchdog forward", "rate 600kbit"]
+WIRE_CHANGES = ["ber 1e-3 fec strong", "ber 1e-4 fec off", "retry off", "fec-delay 5ms", "ber 0"]
 
 
 class Churn:
@@ -40,11 +48,48 @@ class Churn:
         self.new_switch()
 
     def new_switch(self):
-        self.switch = Netns()
-        self.switch.ip(*bridge())
+        self.switch = Netns(ipv6=True)
+        self.switch.sysctl("net/ipv4/ip_forward", 1)
+        self.switch.sysctl("net/ipv6/conf/all/forwarding", 1)
+        self.switch.ip(*bridge(), f"link set br0 address {ROUTER.hex(':')}",
+                       *gateway("br0", 0), *gateway("br0", 0, ipv6=True))
         self.switch.attempt("rocectl switch set buffer 1mb")
+        self.connect_all()
+
+    def connect_all(self):
         for i in range(LINKS):
             self.connect(i)
+        self.switch.attempt("rocectl switch set balance flowlet flowlet-gap 5ms sfc on")
+        self.connect_uplinks()
+
+    def connect_uplinks(self):
+        """It mends whatever is missing."""
+        lines, uplinks = [], range(UPLINKS)
+        for i in uplinks:
+            lines += [f"link add u{i} address {ROUTER.hex(':')} type rocewire peer w{i} netns "
+                      f"{self.hosts.name} speed 1mbit delay 1ms ber 1e-4 fec light retry on",
+                      f"link set u{i} up", *gateway(f"u{i}", 4 + i),
+                      *gateway(f"u{i}", 4 + i, ipv6=True)]
+        self.switch.attempt("ip -force -b -", "\n".join(lines) + "\n")
+        self.hosts.attempt("ip -force -b -", "".join(f"link set w{i} up\n" for i in uplinks))
+        for i in uplinks:
+            self.switch.attempt(f"rocectl port add dev u{i} {SWITCH} {CREDITS}")
+            self.hosts.attempt(f"rocectl port add dev w{i} {HOST} {CREDITS}")
+        self.reroute(0)
+
+    def reroute(self, _):
+        """One family gets plain next hops, and the other a group of objects."""
+        families = list(zip(BEHIND, ("198.18.{}.2", "2001:db8:{}::2")))
+        self.rng.shuffle(families)
+        (plain, hops), (grouped, members) = (
+            (network, [f"via {address.format(4 + i)} dev u{i}" for i in range(UPLINKS)])
+            for network, address in families)
+        self.switch.attempt("ip -force -b -", "\n".join([
+            *(f"nexthop del id {i}" for i in (9, 1, 2)), *(f"route del {to}" for to in BEHIND),
+            f"route add {plain} nexthop " + " nexthop ".join(hops),
+            *(f"nexthop add id {i} {hop}" for i, hop in enumerate(members, 1)),
+            "nexthop add id 9 group 1/2" + self.rng.choice(["", " type resilient buckets 8"]),
+            f"route add {grouped} nhid 9\n"]))
 
     def connect(self, i):
         self.hosts.attempt("ip -force -b -", f"{veth(self.switch, f'p{i}', self.hosts, f'e{i}', i)}"
@@ -54,7 +99,7 @@ class Churn:
 
     def rejoin(self, i):
         self.switch.attempt(f"ip link set p{i} master br0 up")
-        self.switch.attempt(f"rocectl port add dev p{i} {SWITCH}")
+        self.switch.attempt(f"rocectl port add dev p{i} {SWITCH}" + " sfc-proxy on" * (i % 2))
 
     def either_end(self, i):
         return self.rng.choice([(self.switch, f"p{i}", SWITCH), (self.hosts, f"e{i}", HOST)])
@@ -112,6 +157,27 @@ class Churn:
         netns.attempt("dcb -f -b -", f"pfc set dev {dev} prio-pfc 5:on\n"
                       f"app replace dev {dev} dscp-prio 10:5\nets set dev {dev} prio-tc 5:3\n")
 
+    def balance(self, _):
+        for options in "off sfc off", "ecmp sfc on", "spray spray all", "flowlet":
+            self.switch.attempt(f"rocectl switch set balance {options}")
+            time.sleep(0.3)
+        self.seen.update(self.figures())
+
+    def uplink_end(self, i):
+        return self.rng.choice([(self.switch, f"u{i % UPLINKS}"), (self.hosts, f"w{i % UPLINKS}")])
+
+    def change_uplink(self, i):
+        netns, dev = self.uplink_end(i)
+        netns.attempt(f"rocectl port set dev {dev} {self.rng.choice(UPLINK_CHANGES)}")
+        netns.attempt(f"ip link set {dev} type rocewire {self.rng.choice(WIRE_CHANGES)}")
+
+    def break_uplink(self, i):
+        netns, dev = self.uplink_end(i)
+        commands = [f"rocectl port del dev {dev}", f"ip link set {dev} down", f"ip link del {dev}"]
+        for command in commands[self.rng.randrange(3):]:
+            netns.attempt(command)
+        self.connect_uplinks()
+
     def delete_namespace(self, _):
         run(f"ip netns del {self.switch.name}")
         until(lambda: "e" not in self.hosts.run("ip -br link show type veth"), "the veths to go")
@@ -122,14 +188,15 @@ class Churn:
             netns.attempt("rocectl port del dev *")
         until(lambda: not attempt("rmmod sch_roce").returncode, "the module to be free")
         run(["insmod", MODULE])
-        for i in range(LINKS):
-            self.connect(i)
+        self.connect_all()
 
     def round(self, steps):
         kinds = [self.change, self.change, self.replace, self.delete_port, self.flap, self.rename,
-                 self.enslave, self.move, self.delete_device, self.look, self.share, self.dcb]
+                 self.enslave, self.move, self.delete_device, self.look, self.share, self.dcb,
+                 self.balance, self.reroute, self.change_uplink, self.break_uplink]
         monitor = self.hosts.start("rocectl monitor", stdout=subprocess.DEVNULL)
-        with noise(self.hosts, [f"e{i}" for i in range(LINKS)], self.rng):
+        devs = [f"e{i}" for i in range(LINKS)] + [f"w{i}" for i in range(UPLINKS)]
+        with noise(self.hosts, devs, self.rng):
             for step in steps + self.rng.sample(kinds, len(kinds)):
                 time.sleep(self.rng.random() * 0.3)
                 step(self.rng.randrange(LINKS))
@@ -157,7 +224,11 @@ class Churn:
         self.seen.update(figures)
 
     def check_it_was_busy(self, *more):
-        names = "xoff_sent", "xoff_received", "ce_marked", "cnp_received", "flow_evictions", *more
+        names = ("xoff_sent", "xoff_received", "ce_marked", "cnp_received", "flow_evictions",
+                 "flowlets", "sprayed_packets", "sfc_received", "sfc_proxied", "credit_received",
+                 "credit_stalls", *more)
+        # The debug kernel is too slow to be sure of a queue. There, sfc.py causes the messages.
+        names += () if DEBUG_KERNEL else ("sfc_sent",)
         note(", ".join(f"{name} {self.seen[name]}" for name in names))
         check(all(self.seen[name] for name in names), "the traffic was too tame")
 

@@ -8,14 +8,15 @@ import struct
 
 from lib.debug import check_no_leak, fail_nth, failslab
 from lib.ktap import DEBUG_KERNEL, LONG, case, check, equal, main, note, scope
-from lib.netlink import (CREATE, TCA_KIND, TCA_OPTIONS, UAPI, Netlink, RootQdisc, attr, attrs, nest,
-                         u32, u64)
+from lib.netlink import (CREATE, TCA_KIND, TCA_OPTIONS, UAPI, Netlink, RootQdisc, WireLink, attr,
+                         attrs, nest, u32, u64)
+from lib.netns import Netns
 from lib.nic import Connection, Nic
 from lib.noise import noise, seeded
 from lib.switch import Links, Switch
 
 NETLINK_GENERIC, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, DUMP = 16, 16, 3, 0x300
-EDGES = [0, 1, 2, 7, 8, 63, 64, 1000, 1 << 16, 1 << 29, 1 << 30, (1 << 32) - 1]
+EDGES = [0, 1, 2, 3, 7, 8, 63, 64, 1000, 1 << 16, 1 << 29, 1 << 30, (1 << 32) - 1]
 
 
 def some_attr(rng, last):
@@ -45,6 +46,7 @@ def some_request(rng):
 @case()
 def settings_under_traffic():
     rng, switch, results = seeded(), Switch(), collections.Counter()
+    switch.netns.rocectl("switch set balance flowlet sfc on")
     qdisc = RootQdisc(switch.netns, "p1")
     with noise(switch.outside, ["e0", "e1"], rng):
         for _ in range(20_000 if LONG else 200 if DEBUG_KERNEL else 1000):
@@ -58,6 +60,29 @@ def settings_under_traffic():
     switch.netns.run("tc qdisc replace dev p1 root roce")
     switch.netns.drain()
     equal(switch.total("ingress_backlog_bytes"), 0)
+
+
+@case()
+def wire_settings_under_traffic():
+    rng, netns, results = seeded(), Netns(), collections.Counter()
+    netns.ip("link add wa up type rocewire peer wb ber 1e-4 fec light retry on", "link set wb up")
+    wire = WireLink(netns, "wa")
+    kinds = [UAPI[f"ROCEWIRE_A_{name}"] for name in
+             "SPEED DELAY LOSS SEED DSCP DSCP_LOSS BER FEC FEC_DELAY RETRY".split()]
+
+    def settings():
+        return list(map(wire.attrs().get, kinds))
+
+    with noise(netns, ["wa", "wb"], rng):
+        for _ in range(20_000 if LONG else 200 if DEBUG_KERNEL else 1000):
+            before = settings()
+            request = damaged(rng, b"".join(some_attr(rng, UAPI["__ROCEWIRE_A_MAX"])
+                                            for _ in range(rng.randrange(1, 3))))
+            error = wire.request(request)
+            results[errno.errorcode.get(error, "accepted")] += 1
+            check(not error or settings() == before, f"half of {request.hex()}")
+    note(dict(results))
+    equal(set(results) - {"ENOTSUP"}, {"accepted", "EINVAL", "ERANGE"})
 
 
 def header(command):

@@ -7,7 +7,8 @@ import struct
 
 from .system import ROOT
 
-RTM_NEWQDISC, RTM_GETQDISC = 36, 38
+RTM_NEWLINK, RTM_GETLINK, RTM_NEWQDISC, RTM_GETQDISC = 16, 18, 36, 38
+IFLA_LINKINFO, IFLA_INFO_KIND, IFLA_INFO_DATA = 18, 1, 2
 NLMSG_ERROR = 2
 REQUEST, ACK, ECHO, CREATE = 1, 4, 8, 0x400
 NESTED = 0x8000
@@ -16,7 +17,8 @@ TC_H_ROOT = 0xffffffff
 
 
 def _read_uapi():
-    text = re.sub(r"/\*.*?\*/", "", (ROOT / "uapi/linux/sch_roce.h").read_text(), flags=re.S)
+    text = "".join(path.read_text() for path in (ROOT / "uapi/linux").glob("*.h"))
+    text = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
     values = {}
     for body in re.findall(r"enum\s*\w*\s*{(.*?)}", text, re.S):
         number = -1
@@ -102,3 +104,18 @@ class RootQdisc(Netlink):
     def load(self):
         """Bytes sent, packets sent, and bytes waiting."""
         return struct.unpack_from("QI20xI", self.attrs()[TCA_STATS])
+
+
+class WireLink(Netlink):
+    def __init__(self, netns, dev):
+        super().__init__(netns)
+        self.header = struct.pack("4xi8x", netns.ifindex(dev))
+
+    def request(self, data):
+        """Send this as the payload of IFLA_INFO_DATA, and return the errno."""
+        info = nest(IFLA_LINKINFO, attr(IFLA_INFO_KIND, b"rocewire\0"), nest(IFLA_INFO_DATA, data))
+        return self.talk(RTM_NEWLINK, 0, self.header + info)[0]
+
+    def attrs(self):
+        link = attrs(self.talk(RTM_GETLINK, 0, self.header)[1][0][16:])
+        return attrs(attrs(link[IFLA_LINKINFO])[IFLA_INFO_DATA])

@@ -16,6 +16,9 @@ from .wire import PACKET_VNET_HDR, SOL_PACKET
 PLAIN = bytes(10)
 TCP_GSO = struct.pack("=BBHHHH", 1, 1, 54, 1000, 34, 16)
 
+# Some of the traffic is for a router with this address, and for these networks behind it.
+ROUTER, BEHIND = frames.mac(0x800), ("198.18.9.0/24", "2001:db8:9::/64")
+
 
 def seeded():
     seed = int(os.environ.get("ROCE_SEED", 1))
@@ -27,19 +30,31 @@ def _assortment(rng):
     """Connections among few addresses, so that pairs form and CNPs find their flows."""
     def one():
         src, dst = rng.sample(["198.18.0.2", "198.18.1.2"], 2)
+        # A bridge floods both, but a broadcast causes no SFC message.
+        to = rng.choice([frames.BROADCAST, frames.mac(0x701)])
         return frames.roce(
-            frames.BROADCAST, frames.mac(0x700), src, dst, size=rng.choice([64, 300, 1400]),
+            to, frames.mac(0x700), src, dst, size=rng.choice([64, 300, 1400]),
             dscp=rng.choice([0, 26, 26, 26, 48]), ecn=rng.randrange(4), psn=rng.randrange(4),
             qpn=rng.randrange(2, 8), sport=rng.randrange(2), body=bytes(7) + b"\3",
             opcode=rng.choice([frames.WRITE_ONLY] * 4 + [frames.ACK, frames.READ_FIRST, frames.CNP,
                                                          frames.UD_SEND, rng.randrange(256)]))
 
+    def routed():
+        address = rng.choice(["198.18.{}.2", "2001:db8:{}::2"])
+        return frames.roce(ROUTER, frames.mac(0x700), address.format(0), address.format(9),
+                           size=1400, sport=rng.randrange(8), qpn=rng.randrange(2, 4))
+
+    def update():
+        return frames.credit(rng.getrandbits(64), rng.getrandbits(64), rng.getrandbits(32),
+                             rng.choice([3, 3, 8, 255]), rng.randrange(2))
+
     segment = bytes(12) + b"\x50\x10" + bytes(4006)
     tcp = frames.ethernet(frames.BROADCAST, frames.mac(0x700), 0x0800,
                           frames.ipv4(segment, "198.18.0.2", "198.18.1.2", 26 << 2, frames.TCP))
     return ([PLAIN + one() for _ in range(200)] + [TCP_GSO + tcp] * 4
-            + [PLAIN + frames.BROADCAST + frames.sfc(one(), rng.randrange(10**8))[6:]
-               for _ in range(20)]
+            + [PLAIN + frames.BROADCAST + frames.mac(0x700)
+               + frames.sfc(one(), rng.randrange(10**8))[12:] for _ in range(20)]
+            + [PLAIN + routed() for _ in range(80)] + [PLAIN + update() for _ in range(4)]
             + [PLAIN + frames.pause({3: quanta}) for quanta in (0, 50, 200, 1000)])
 
 
