@@ -12,6 +12,7 @@ The debug kernel also checks memory, locks and leaks, and fails allocations.
 """
 
 import collections
+import json
 import subprocess
 import time
 
@@ -220,7 +221,9 @@ class Churn:
         until(at_rest, "every queue to drain and every pause to end", seconds=45)
         figures = self.figures()
         equal(figures["ingress_backlog_bytes"], 0, "bytes left charged")
-        equal(self.switch.json("switch show")["shared_used_bytes"], 0, "bytes left in the buffer")
+        # The module allocates this reply, so it can be made to fail.
+        shown = until(lambda: self.switch.attempt("rocectl -j switch show").stdout, "the switch")
+        equal(json.loads(shown)["shared_used_bytes"], 0, "bytes left in the buffer")
         self.seen.update(figures)
 
     def check_it_was_busy(self, *more):
