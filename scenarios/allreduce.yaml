@@ -4,7 +4,7 @@ description: >
   latency, so the tree's few steps win. A large one is all bandwidth, which the rings
   use in full. With algorithm=auto the prediction chooses, and with engine=verbs real
   values are reduced and checked.
-parameters: {servers: 4, gpus: 2, sizes: "4kb,4mb", algorithm: "ring,tree", protocol: auto, count: 2}
+parameters: {servers: 4, gpus: 2, sizes: "4kb,8mb", algorithm: "ring,tree", protocol: auto, count: 2}
 
 rate: 100G
 payload: 4096

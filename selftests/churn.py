@@ -195,10 +195,13 @@ class Churn:
         kinds = [self.change, self.change, self.replace, self.delete_port, self.flap, self.rename,
                  self.enslave, self.move, self.delete_device, self.look, self.share, self.dcb,
                  self.balance, self.reroute, self.change_uplink, self.break_uplink]
+        self.under_traffic(steps + self.rng.sample(kinds, len(kinds)))
+
+    def under_traffic(self, steps):
         monitor = self.hosts.start("rocectl monitor", stdout=subprocess.DEVNULL)
         devs = [f"e{i}" for i in range(LINKS)] + [f"w{i}" for i in range(UPLINKS)]
         with noise(self.hosts, devs, self.rng):
-            for step in steps + self.rng.sample(kinds, len(kinds)):
+            for step in steps:
                 time.sleep(self.rng.random() * 0.3)
                 step(self.rng.randrange(LINKS))
         monitor.kill()
@@ -232,6 +235,12 @@ class Churn:
                  "credit_stalls", *more)
         # The debug kernel is too slow to be sure of a queue. There, sfc.py causes the messages.
         names += () if DEBUG_KERNEL else ("sfc_sent",)
+        # A slow machine sends less in a round, so it gets more time, on a switch that is whole.
+        for _ in range(10):
+            if all(self.seen[name] for name in names):
+                break
+            self.delete_namespace(0)
+            self.under_traffic([self.balance] * 4)
         note(", ".join(f"{name} {self.seen[name]}" for name in names))
         check(all(self.seen[name] for name in names), "the traffic was too tame")
 
