@@ -2,6 +2,7 @@
 #
 #   make            the modules (kmod/sch_roce.ko, kmod/wire/rocewire.ko) for KDIR, and the tools (build/)
 #   make install    both, under DESTDIR and PREFIX; "make uninstall" removes them
+#   make deb        a DKMS package and a tools package, in build/deb
 #   make lint       every linter
 #   make bench      instructions a packet, in a VM
 
@@ -13,48 +14,87 @@ PREFIX ?= /usr/local
 TC_LIB_DIR ?= $(or $(shell grep -aom1 '/usr/lib[a-z0-9_/-]*/\?tc' \
 	$$(PATH=$$PATH:/usr/sbin:/sbin command -v tc) /dev/null -h | head -n1),/usr/lib/tc)
 IP_LIB_DIR ?= $(dir $(TC_LIB_DIR))ip
+UNIT_DIR ?= $(PREFIX)/lib/systemd/system
 BUILD ?= build
 
 KRELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
 MODULE_DIR = /lib/modules/$(KRELEASE)/updates
 
-all: module tools
+all: module tools man
 
 include kmod/module.mk
 include tools/tools.mk
+include Documentation/man/man.mk
 include selftests/selftests.mk
 
-install: install-module install-tools
+DEST = $(DESTDIR)$(PREFIX)
+PROGRAMS := sbin/rocectl sbin/roce-healthd bin/rocelab
+HEADERS := $(wildcard uapi/linux/*.h)
+UNIT_FILES := $(notdir $(wildcard contrib/*.service))
+COMPLETIONS := share/bash-completion/completions
+man_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+
+MODULE_SOURCE = Kbuild $(HEADERS) \
+	$(filter-out %.mod.c,$(wildcard $(foreach dir,kmod kmod/wire,$(dir)/Kbuild $(dir)/*.[ch])))
+# rocelab builds the modules for its VMs, so it needs their source and the scripts.
+SHARED_FILES = $(MODULE_SOURCE) kmod/module.mk $(wildcard scenarios/* contrib/*.y*ml \
+	$(addprefix scripts/,vm lab-vm lib/* guest/*init guest/*.sh))
+
+# copy_tree FILES, DIR
+copy_tree = install -d $(2) && cp --parents $(1) $(2) && chmod -R u=rwX,go=rX $(2)
+
+install: install-module install-tools install-units
 
 install-module: module
 	install -D -m 644 -t $(DESTDIR)$(MODULE_DIR) kmod/sch_roce.ko kmod/wire/rocewire.ko
 	$(if $(DESTDIR),,depmod $(KRELEASE))
 
-# What rocelab needs for a VM: the scripts, and the modules' source.
-SHARED_FILES = Kbuild $(filter-out %.mod.c,$(wildcard $(addprefix kmod/,Kbuild *.mk *.[ch] \
-	wire/Kbuild wire/*.[ch]) uapi/linux/*.h scenarios/* contrib/* \
-	$(addprefix scripts/,vm lab-vm lib/* guest/*init guest/*.sh)))
+install-tools: tools man
+	$(foreach file,$(PROGRAMS),install -D $(BUILD)/bin/$(notdir $(file)) $(DEST)/$(file) &&) :
+	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(DEST)/$(call man_path,$(page)) &&) :
+	install -D -m 644 $(BUILD)/$(PRELOAD) $(DEST)/$(PRELOAD)
+	install -D -m 644 -t $(DESTDIR)$(TC_LIB_DIR) $(BUILD)/tc/q_roce.so
+	install -D -m 644 -t $(DESTDIR)$(IP_LIB_DIR) $(BUILD)/ip/link_rocewire.so
+	install -D -m 644 -t $(DEST)/include/linux $(HEADERS)
+	install -D -m 644 contrib/completion.bash $(DEST)/$(COMPLETIONS)/rocectl
+	ln -sf rocectl $(DEST)/$(COMPLETIONS)/rocelab
+	ln -sf rocectl $(DEST)/$(COMPLETIONS)/roce-healthd
+	rm -rf $(DEST)/share/sch_roce
+	$(call copy_tree,$(SHARED_FILES),$(DEST)/share/sch_roce)
 
-install-tools: tools
-	install -D $(BUILD)/bin/rocectl $(DESTDIR)$(PREFIX)/sbin/rocectl
-	install -D $(BUILD)/bin/roce-healthd $(DESTDIR)$(PREFIX)/sbin/roce-healthd
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man8 Documentation/man/roce-healthd.8
-	install -D -m 644 $(BUILD)/tc/q_roce.so $(DESTDIR)$(TC_LIB_DIR)/q_roce.so
-	install -D $(BUILD)/bin/rocelab $(DESTDIR)$(PREFIX)/bin/rocelab
-	install -D -m 644 $(BUILD)/$(PRELOAD) $(DESTDIR)$(PREFIX)/$(PRELOAD)
-	install -D -m 644 $(BUILD)/ip/link_rocewire.so $(DESTDIR)$(IP_LIB_DIR)/link_rocewire.so
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/linux uapi/linux/*.h
-	install -d $(DESTDIR)$(PREFIX)/share/sch_roce
-	cp --parents $(SHARED_FILES) $(DESTDIR)$(PREFIX)/share/sch_roce
-	chmod -R a+rX $(DESTDIR)$(PREFIX)/share/sch_roce
+install-units:
+	install -D -m 644 -t $(DESTDIR)$(UNIT_DIR) $(addprefix contrib/,$(UNIT_FILES))
+	sed -i 's|^ExecStart=|&$(PREFIX)/sbin/|' $(addprefix $(DESTDIR)$(UNIT_DIR)/,$(UNIT_FILES))
 
-uninstall: headers
-	rm -f $(addprefix $(DESTDIR),$(MODULE_DIR)/sch_roce.ko $(MODULE_DIR)/rocewire.ko \
-		$(TC_LIB_DIR)/q_roce.so $(IP_LIB_DIR)/link_rocewire.so)
-	rm -rf $(addprefix $(DESTDIR)$(PREFIX)/,sbin/rocectl bin/rocelab lib/sch_roce share/sch_roce \
-		sbin/roce-healthd share/man/man8/roce-healthd.8 \
-		include/linux/sch_roce.h include/linux/rocewire.h)
+# For DKMS.
+install-source:
+	$(call copy_tree,$(MODULE_SOURCE),$(DESTDIR)/usr/src/sch-roce-$(RELEASE))
+
+uninstall: uninstall-module uninstall-tools uninstall-units
+
+uninstall-module: headers
+	rm -f $(addprefix $(DESTDIR)$(MODULE_DIR)/,sch_roce.ko rocewire.ko)
 	$(if $(DESTDIR),,depmod $(KRELEASE))
+
+uninstall-tools:
+	rm -f $(DESTDIR)$(TC_LIB_DIR)/q_roce.so $(DESTDIR)$(IP_LIB_DIR)/link_rocewire.so
+	rm -rf $(addprefix $(DEST)/,$(PROGRAMS) lib/sch_roce share/sch_roce $(HEADERS:uapi/%=include/%) \
+		$(addprefix $(COMPLETIONS)/,$(notdir $(PROGRAMS))) \
+		$(foreach page,$(MAN_PAGES),$(call man_path,$(page))))
+
+uninstall-units:
+	rm -f $(addprefix $(DESTDIR)$(UNIT_DIR)/,$(UNIT_FILES))
+
+# debhelper writes into the tree that it builds, and beside it, so it gets a copy.
+deb:
+	@test "$$(dpkg-parsechangelog -S Version)" = $(RELEASE) || \
+		{ echo "debian/changelog has no entry for $(RELEASE)." >&2; exit 1; }
+	rm -rf $(BUILD)/deb
+	mkdir -p $(BUILD)/deb/source
+	cp -a --parents $(MODULE_SOURCE) kmod/module.mk Makefile README.md Documentation contrib \
+		debian scenarios scripts selftests/selftests.mk tools $(BUILD)/deb/source
+	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u MAKELEVEL -u BUILD dpkg-buildpackage -b --no-sign
+	rm -rf $(BUILD)/deb/source
 
 lint bench:
 	scripts/$@
@@ -64,5 +104,5 @@ clean:
 	rm -f $(foreach dir,kmod kmod/wire, \
 		$(addprefix $(dir)/,*.o *.ko *.mod *.mod.c .*.cmd .*.d .*.o modules.order))
 
-.PHONY: all install install-module install-tools uninstall
-.PHONY: lint bench clean
+.PHONY: all install install-module install-tools install-units install-source
+.PHONY: uninstall uninstall-module uninstall-tools uninstall-units deb lint bench clean

@@ -15,7 +15,10 @@ declare -A NEEDS=(
 		kmod:depmod xz-utils:xz util-linux:flock"
 	[rdma]="python3:python3 iproute2:rdma perftest:ib_write_bw ibverbs-providers"
 	[test]="libcmocka-dev:cmocka.pc ibverbs-utils:ibv_rc_pingpong rdmacm-utils:rping tshark:tshark
-		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool openssl:openssl"
+		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool openssl:openssl
+		man-db:man bash-completion"
+	[install]="git:git systemd:systemctl"
+	[deb]="build-essential debhelper:dh dh-dkms:dh_dkms lintian:lintian lsb-release:lsb_release"
 	[fuzz]="clang:clang libclang-rt-dev"
 	[lint]="sparse:sparse clang-format:clang-format clang-tidy:clang-tidy
 		shellcheck:shellcheck flake8:flake8 mypy:mypy perl:perl"
@@ -79,16 +82,23 @@ need() {
 		apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+# download DIR PACKAGE...
+download() {
+	local dir=$1
+
+	shift
+	mkdir -p "$dir"
+	if ! (cd "$dir" && apt-get download "$@" >/dev/null 2>&1); then
+		apt_refresh
+		(cd "$dir" && quietly apt-get download "$@")
+	fi
+}
+
 # unpack DIR PACKAGE...
 unpack() {
 	local dir=$1 deb
 
-	shift
-	mkdir -p "$dir/debs"
-	if ! (cd "$dir/debs" && apt-get download "$@" >/dev/null 2>&1); then
-		apt_refresh
-		(cd "$dir/debs" && quietly apt-get download "$@")
-	fi
+	download "$dir/debs" "${@:2}"
 	for deb in "$dir"/debs/*.deb; do
 		dpkg-deb -x "$deb" "$dir/root"
 	done
@@ -132,4 +142,15 @@ use_services() {
 	dir=$CACHE/services-$(cksum <<<"${SERVICES[*]}" | cut -d' ' -f1)
 	cached "$dir" "done" unpack_services "$dir"
 	export ROCE_SERVICES=$dir/root
+}
+
+download_dkms() {
+	download "$1" dkms
+	mv "$1"/dkms_*.deb "$1/dkms.deb"
+}
+
+# Set ROCE_DKMS to its package, for a guest. Here it would hook into every kernel upgrade.
+use_dkms() {
+	cached "$CACHE/dkms" dkms.deb download_dkms "$CACHE/dkms"
+	export ROCE_DKMS=$CACHE/dkms/dkms.deb
 }

@@ -15,23 +15,37 @@ is_checkout() {
 build_tools() {
 	is_checkout || return 0
 	need build
-	quietly make -C "$ROOT" -j "$(nproc)" tools
+	quietly make -C "$ROOT" -j "$(nproc)" tools man
 }
 
-# Build the modules for $KERNEL, and set ROCE_MODULE to sch_roce.ko. A warning is an error.
+# compile_module DIR: a warning is an error.
+compile_module() {
+	[ -e "$1/done" ] || say "building the modules for $(cat "$KERNEL/release")"
+	quietly make -C "$ROOT" -f kmod/module.mk -j "$(nproc)" guest-module \
+		KDIR="$KERNEL/build" MODULE_BUILD="$1" KCFLAGS=-Werror
+	touch "$1/done"
+}
+
+# It goes by contents. A package's files have the time of its release, so make can miss an upgrade.
+module_cache() {
+	local sum
+
+	sum=$(cd "$ROOT" && cat Kbuild kmod/{,wire/}{Kbuild,*.[ch]} uapi/linux/*.h "$KERNEL/release" |
+		cksum)
+	echo "$CACHE/module/${sum%% *}-${KERNEL##*/}"
+}
+
+# Build the modules for $KERNEL, and set ROCE_MODULE to sch_roce.ko.
 build_module() {
 	local dir=$ROOT/build/module/${KERNEL##*/}
 
-	if ! is_checkout || [ ! -w "$ROOT" ]; then
-		dir=$CACHE/module/$(cksum <<<"$ROOT" | cut -d' ' -f1)-${KERNEL##*/}
+	if is_checkout && [ -w "$ROOT" ]; then
+		mkdir -p "$dir"
+		{ flock 9 && compile_module "$dir"; } 9>"$dir.lock"
+	else
+		dir=$(module_cache)
+		cached "$dir" "done" compile_module "$dir"
 	fi
-	[ -e "$dir/kmod/sch_roce.ko" ] || say "building the modules for $(cat "$KERNEL/release")"
-	mkdir -p "$dir"
-	{
-		flock 9
-		quietly make -C "$ROOT" -f kmod/module.mk -j "$(nproc)" guest-module \
-			KDIR="$KERNEL/build" MODULE_BUILD="$dir" KCFLAGS=-Werror
-	} 9>"$dir.lock"
 	export ROCE_MODULE=$dir/kmod/sch_roce.ko
 }
 
