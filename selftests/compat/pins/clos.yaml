@@ -1,0 +1,27 @@
+1 flows
+24 ports
+flow 0 h0 h3 4096 0 13527
+port core0 spine0 50000000000
+port core0 spine1 50000000000
+port core1 spine0 50000000000
+port core1 spine1 50000000000
+port h0 leaf0 100000000000
+port h1 leaf0 100000000000
+port h2 leaf1 100000000000
+port h3 leaf1 100000000000
+port leaf0 h0 100000000000
+port leaf0 h1 100000000000
+port leaf0 spine0 50000000000
+port leaf0 spine0.1 50000000000
+port leaf1 h2 100000000000
+port leaf1 h3 100000000000
+port leaf1 spine1 50000000000
+port leaf1 spine1.1 50000000000
+port spine0 core0 50000000000
+port spine0 core1 50000000000
+port spine0 leaf0 50000000000
+port spine0 leaf0.1 50000000000
+port spine1 core0 50000000000
+port spine1 core1 50000000000
+port spine1 leaf1 50000000000
+port spine1 leaf1.1 50000000000
