@@ -72,9 +72,9 @@ copy_modules() {
 }
 
 run_guest() {
-	"$ROOT/scripts/vm" --kernel "$kernel" --timeout $((${ROCE_LONG:-0} ? 7200 : 1800)) \
-		env ROCE_LONG="${ROCE_LONG:-}" ROCE_DKMS="${ROCE_DKMS:-}" KERNEL="$KERNEL" \
-		"$ROOT/selftests/${0##*/}" --guest $cases
+	"$ROOT/scripts/vm" --kernel "$kernel" --clock single \
+		--timeout $((${ROCE_LONG:-0} ? 7200 : 1800)) env ROCE_LONG="${ROCE_LONG:-}" \
+		ROCE_DKMS="${ROCE_DKMS:-}" KERNEL="$KERNEL" "$ROOT/selftests/${0##*/}" --guest $cases
 }
 
 # In the guest.
