@@ -120,8 +120,8 @@ rocelab_runs_an_incast() {
 		/run/results/result.json >/dev/null
 }
 
-# Run systemd as the first process of a namespace, with our enabled units and no others.
-# It leaves their states in /run/boot/states.
+# boot [SCRIPT]: run systemd as the first process of a namespace, with our enabled units and
+# no others. After the script, it leaves their states in /run/boot/states.
 boot() {
 	local unit units=(roce-config.service roce-healthd.service)
 
@@ -131,17 +131,17 @@ boot() {
 		cp -L "/etc/systemd/system/multi-user.target.wants/$unit" /run/boot
 		ln -s "../$unit" /run/boot/multi-user.target.wants
 	done
-	for unit in sysinit basic multi-user; do
-		echo "[Unit]" >/run/boot/$unit.target
-	done
+	echo "[Unit]" | tee /run/boot/{sysinit,basic}.target >/run/boot/multi-user.target
+	echo "${1:-}" >/run/boot/script
 	ln -s ../states.service /run/boot/multi-user.target.wants
 	cat >/run/boot/states.service <<-EOF
 		[Unit]
-		After=${units[*]}
+		After=roce-healthd.service
 		SuccessAction=exit-force
 		FailureAction=exit-force
 		[Service]
 		Type=oneshot
+		ExecStartPre=sh -e /run/boot/script
 		ExecStart=systemctl show -P ActiveState ${units[*]}
 		StandardOutput=file:/run/boot/states
 	EOF
@@ -155,16 +155,17 @@ without_files_a_boot_starts_nothing() {
 	rocectl config save /run/saved
 	ip link del p0
 	modprobe -r sch_roce
-	ip link add p0 up type rocewire peer p1 speed 25gbit
 	boot
 	[ "$(xargs </run/boot/states)" = "inactive inactive" ]
 	[ ! -e /sys/module/sch_roce ]
 }
 
-a_boot_restores_the_configuration() {
+a_boot_restores_the_port_of_a_late_device() {
 	install -D -m 644 /run/saved /etc/sch_roce/ports.conf
 	echo "{version: 1, agents: [{name: leaf0}]}" >/etc/sch_roce/healthd.yaml
-	boot
+	boot "until systemctl show roce-config -P NRestarts | grep -qvx 0; do sleep 1; done
+		ip link add p0 up type rocewire peer p1 speed 25gbit
+		until systemctl -q is-active roce-config; do sleep 1; done"
 	[ "$(xargs </run/boot/states)" = "active active" ]
 	p0_is_set_up
 	rm /etc/sch_roce/{ports.conf,healthd.yaml}
@@ -174,7 +175,7 @@ use_the_product() {
 	try tc_loads_the_module
 	try rocelab_runs_an_incast
 	try without_files_a_boot_starts_nothing
-	try a_boot_restores_the_configuration
+	try a_boot_restores_the_port_of_a_late_device
 	ip link del p0
 	modprobe -r sch_roce rocewire
 }
