@@ -3,8 +3,8 @@ description: >
   Each host of one pod sends an elephant to the other pod, in bursts as a collective
   does. All switches hash alike, so the flows that share a leaf's uplink go on to share
   a spine's, and other links stay idle. With balance=flowlet a flow moves to the least
-  loaded uplink between its bursts, and with balance=spray each packet does. With
-  balance-seed=default each switch has its own hash, which cures only the second collision.
+  loaded uplink between its bursts, and with balance=spray each packet takes its own. With
+  balance-seed=default each switch has its own hash, and flows collide only by chance.
 parameters: {size: 6mb, burst: 2mb}
 
 rate: 100G

@@ -203,6 +203,16 @@ def a_lab_file(name):
 
 
 @case()
+def a_lab_file_of_a_cluster():
+    result = lab(DATA / "cluster.yaml", trusted=False)
+    parts = {part: result[part] for part in ("collectives", "uplinks", "uplink_imbalance")}
+    pinned("cluster.yaml", fields("result.json", parts) | values(
+        "setting", result["settings"], but=("ports", "switches", "dilation")) | {
+        " ".join(str(row[key]) for key in ("collective", "algorithm", "protocol", "ranks", "bytes"))
+        + f" {len(row['times_ns'])}" for row in result["collectives"]})
+
+
+@case()
 def a_healthd_file_and_a_value_in_etcd():
     def ask(command):
         return json.loads(run(f"roce-healthd -c {file} -j {command}"))

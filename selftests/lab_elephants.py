@@ -33,6 +33,15 @@ def polarization():
 
 
 @case()
+def seeds_of_their_own_cure_the_polarization():
+    """With one seed, a spine's flows all hash to one side, wherever they come from."""
+    many = lab_file("topology: {kind: clos, tiers: 3, leaves: 1, cores: 4}\n"
+                    "traffic: {from: h0..h3, to: h4..h7, size: 1kb, count: 4}\n")
+    equal(lab(many, "balance-seed=1")["uplink_imbalance"], 1, "the imbalance with one seed")
+    within(lab(many)["uplink_imbalance"], 0, 0.6, "the imbalance with a seed for each")
+
+
+@case()
 def the_gain_is_not_one_lucky_hash():
     if not LONG:
         raise Skip("sixty runs are for --long")

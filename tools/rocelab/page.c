@@ -165,12 +165,14 @@ void chart_line(const struct chart *chart, const struct point *points, size_t co
 }
 
 /* One that is off the chart is not drawn. */
-void chart_threshold(const struct chart *chart, double y, const char *name)
+/* Thresholds may be close, so each name stands further to the left. */
+void chart_threshold(struct chart *chart, double y, const char *name)
 {
 	if (y > chart->y.high)
 		return;
 	rule(chart, y, "limit");
-	chart_label(chart, chart->width - RIGHT, chart_y(chart, y) - 2, "end", name);
+	chart_label(chart, chart->width - RIGHT - 62 * chart->thresholds++, chart_y(chart, y) - 2,
+		    "end", name);
 }
 
 void legend_item(FILE *out, size_t colour, const char *name)

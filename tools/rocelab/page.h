@@ -22,6 +22,7 @@ struct chart {
 	int width, height;
 	struct axis x, y;
 	int margin; /* on the left; 0 for the usual */
+	int thresholds; /* drawn so far */
 };
 
 /* It rounds the top of the y axis up. */
@@ -33,7 +34,7 @@ double chart_y(const struct chart *chart, double y);
 const char *series_colour(size_t index);
 void chart_line(const struct chart *chart, const struct point *points, size_t count, size_t colour,
 		const char *name);
-void chart_threshold(const struct chart *chart, double y, const char *name);
+void chart_threshold(struct chart *chart, double y, const char *name);
 void chart_label(const struct chart *chart, double x, double y, const char *anchor,
 		 const char *text);
 void legend_item(FILE *out, size_t colour, const char *name);
