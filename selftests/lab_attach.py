@@ -9,7 +9,6 @@ The two namespaces and the veths are ours. The other end of eth2 is in the initi
 """
 
 import json
-import subprocess
 import time
 
 from lib.ktap import case, check, contains, defer, equal, has, main, need_guest, until
@@ -102,8 +101,8 @@ def a_run_and_a_killed_one():
     contains([row["node"] for row in result.table("pauses.csv")], "own", "east")
     site.is_restored(before)
 
-    process = subprocess.Popen(["rocelab", "run", lab_file(site.text.replace("size: 1mb", "size: 1gb")),
-                                "-o", result.directory], stdout=subprocess.DEVNULL)
+    process = start("run", lab_file(site.text.replace("size: 1mb", "size: 1gb")),
+                    "-o", result.directory)
     until(lambda: "metric 4791" in site.east.run("ip route"), "the lab")
     process.kill()
     process.wait()

@@ -7,6 +7,7 @@
  * slices, which follow each other through the steps and so hide their latency.
  */
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -72,6 +73,7 @@ static uint32_t add(struct plan *plan, uint32_t from, uint32_t to, uint32_t lane
  */
 static uint32_t entry_of(const struct team *team, uint32_t channel, uint32_t server)
 {
+	assert(team->servers && team->gpus);
 	server %= team->servers;
 	if (team->servers % 2 && server == team->servers - 1 && team->gpus > 2)
 		return (channel + 1) % team->gpus;
@@ -146,6 +148,7 @@ static void order_tree(const struct team *team, uint32_t channel, uint32_t shift
 {
 	uint32_t *next = tree->order, servers = team->servers;
 
+	assert(servers && team->gpus);
 	for (uint32_t server = 0; server < servers; server++) {
 		for (uint32_t i = team->gpus - 1; i; i--) {
 			*next = server * team->gpus + (channel + i) % team->gpus;

@@ -149,7 +149,7 @@ static struct json_object *config_of(const struct fabric *fabric, const struct g
 	uint64_t interval_ns =
 		MAX(dilate_time(lab->is.health_interval_ns, fabric->dilation), MILLISECOND_NS);
 	struct json_object *json = checked(json_object_new_object()), *agents, *gpus, *nodes;
-	bool *watched = checked(calloc(lab->node_count, sizeof(*watched)));
+	bool *watched = checked(calloc(lab->node_count + 1, sizeof(*watched)));
 
 	add_count(json, "version", 1);
 	add_text(json, "runtime", "healthd");

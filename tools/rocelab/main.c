@@ -124,7 +124,7 @@ static int take_flag(struct invocation *call, int flag, const char *word, struct
 		return refuse_flag(word, flag != '?', err);
 	if (flag == SEEDS && parse_between(UNIT_NUMBER, optarg, 1, 10000, &job->seeds, err))
 		return fail_in(err, "--seeds");
-	return flag == SET || flag == SWEEP ? add_setting(job, flag, optarg, err) : 0;
+	return optarg && (flag == SET || flag == SWEEP) ? add_setting(job, flag, optarg, err) : 0;
 }
 
 /* Flags may stand anywhere, until the node of an exec. */

@@ -115,9 +115,9 @@ static struct quantity mean_of(const struct trial *trials, size_t count, const c
 
 static void print_means(const struct job *job, const struct trials *trials)
 {
-	for (size_t point = 0; point < trials->points; point++) {
-		const struct trial *first = &trials->items[point * job->seeds];
-		char *label = sweep_label(job, point);
+	for (size_t i = 0; i < trials->count; i += job->seeds) {
+		const struct trial *first = &trials->items[i];
+		char *label = sweep_label(job, first->point);
 
 		printf("%s%smean of %" PRIu64 " seeds: mean completion time %s, longest %s\n",
 		       printable(label), *label ? ", " : "", job->seeds,

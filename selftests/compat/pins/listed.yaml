@@ -41,14 +41,20 @@ port s2 s0 25000000000
 port s2 s1 25000000000
 setting ack_dscp 48
 setting ack_every 2
+setting ber 0
 setting delay 2000
 setting dilation 2000
 setting engine "packet"
+setting fec "off"
+setting health "off"
+setting health_interval 10000
 setting loss 0
 setting payload 2048
 setting rate 25000000000
 setting reroute 5000
+setting retry "off"
 setting seed 7
 setting stop 100000000
 setting timeout 10000000
 setting window 65536
+setting write_only "off"

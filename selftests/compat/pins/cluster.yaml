@@ -1,0 +1,41 @@
+all-reduce ring LL128 4 1024 2
+all-reduce tree LL128 4 1024 2
+result.json .collectives[].algbw number
+result.json .collectives[].algorithm string
+result.json .collectives[].busbw number
+result.json .collectives[].bytes number
+result.json .collectives[].collective string
+result.json .collectives[].jitter_ns number
+result.json .collectives[].predicted_ns number
+result.json .collectives[].predictions[].algorithm string
+result.json .collectives[].predictions[].latency_ns number
+result.json .collectives[].predictions[].protocol string
+result.json .collectives[].predictions[].transfer_ns number
+result.json .collectives[].protocol string
+result.json .collectives[].ranks number
+result.json .collectives[].time_ns number
+result.json .collectives[].times_ns[] number
+result.json .collectives[].wrong
+result.json .uplink_imbalance number
+result.json .uplinks[].imbalance number
+result.json .uplinks[].node string
+result.json .uplinks[].ports[].port string
+result.json .uplinks[].ports[].utilisation number
+setting ack_dscp 0
+setting ack_every 1
+setting ber 1e-09
+setting delay 1000
+setting engine "packet"
+setting fec "strong"
+setting health "off"
+setting health_interval 20000
+setting loss 0
+setting payload 4096
+setting rate 10000000000
+setting reroute 10000
+setting retry "on"
+setting seed 1
+setting stop 0
+setting timeout 33000000
+setting window 0
+setting write_only "on"
