@@ -74,7 +74,10 @@ def a_failure_half_way():
     run("rocelab down")
     run(f"ip link add {taken} type dummy")
     refused(["up", lab_file(SMALL)], 1, taken)
-    run(f"ip link del {taken}")
+    run(f"ip link set {taken} name roce-other")
+    run("ip addr add 198.19.0.1/32 dev roce-other")
+    refused(["up", lab_file(SMALL)], 1, "roce-other has the address 198.19.0.1")
+    run("ip link del roce-other")
     check_untouched()
 
 

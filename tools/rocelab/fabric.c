@@ -169,7 +169,11 @@ static int make_hosts(struct fabric *fabric, struct error *err)
 	const struct lab *lab = fabric->lab;
 	uint32_t last = NONE;
 
-	for (uint32_t node = 0; fabric->site->slot >= 0 && node < lab->node_count; node++) {
+	if (fabric->site->slot < 0)
+		return 0;
+	if (hosts_check_addresses(fabric, err))
+		return -1;
+	for (uint32_t node = 0; node < lab->node_count; node++) {
 		if (!lab->nodes[node].is_host || !lab_is_here(lab, node))
 			continue;
 		if (hosts_add(fabric, node, err) || stop_if_asked(err))

@@ -8,6 +8,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ifaddrs.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -118,15 +119,26 @@ static uint32_t table_of(const struct site *site, uint32_t number)
 	return FIRST_TABLE + site->slot * SLOT_HOSTS + number;
 }
 
-static bool is_local(uint32_t address)
+int hosts_check_addresses(const struct fabric *fabric, struct error *err)
 {
-	struct sockaddr_in name = { AF_INET, 0, { htonl(address) } };
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	bool found = sysctl_get("ipv4/ip_nonlocal_bind") <= 0 &&
-		     !bind(fd, (struct sockaddr *)&name, sizeof(name));
+	struct ifaddrs *all = NULL;
+	int ret = 0;
 
-	close(fd);
-	return found;
+	getifaddrs(&all);
+	for (const struct ifaddrs *at = all; at && !ret; at = at->ifa_next) {
+		const struct sockaddr_in *own = (const void *)at->ifa_addr;
+
+		if (own && own->sin_family == AF_INET &&
+		    ntohl(own->sin_addr.s_addr) - fabric_first_address(fabric) <
+			    fabric->lab->host_count)
+			ret = fail(
+				err,
+				"%s has the address %s, which a host needs; choose others with \"addresses\"",
+				at->ifa_name, inet_ntoa(own->sin_addr));
+	}
+	if (all)
+		freeifaddrs(all);
+	return ret;
 }
 
 int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
@@ -137,11 +149,6 @@ int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 		 address = fabric_address(fabric, node);
 	struct nl_sock *sock = fabric->hosts.sock;
 
-	if (is_local(address))
-		return fail(
-			err,
-			"%s: this machine has the address %s already; choose others with \"addresses\"",
-			host->name, inet_ntoa((struct in_addr){ htonl(address) }));
 	if (rtnl_add_address(sock, ifindex, address, err) ||
 	    rtnl_set_route(sock, &(struct rtnl_route_spec){ table, 0, 0, &ifindex, 1 }, true,
 			   err) ||

@@ -20,6 +20,7 @@ int hosts_prepare_machine(struct error *err);
 void hosts_restore_machine(void);
 
 int hosts_tune_device(const char *name, struct error *err);
+int hosts_check_addresses(const struct fabric *fabric, struct error *err);
 int hosts_add(struct fabric *fabric, uint32_t node, struct error *err);
 int hosts_reach_others(struct fabric *fabric, uint32_t via, struct error *err);
 void hosts_remove(const struct site *site);
