@@ -176,6 +176,12 @@ void check_links(struct checker *checker)
 	for (size_t i = 0; i < checker->view.count; i++) {
 		const struct link *link = checker->view.ports[i], *peer = link->peer;
 
+		if (is_switch_port(link) && !strcmp(link->kind, "bridge")) {
+			report(checker, FAULT, "port-on-bridge", link,
+			       mend_rocectl(link, "port del dev %s", dev_word(link)),
+			       "it is a bridge, and what that forwards passes only its members; make those the ports");
+			continue;
+		}
 		if (peer && peer->port) {
 			check_ends(checker, link, peer);
 			check_ends(checker, peer, link);
