@@ -44,7 +44,8 @@ MISTAKES = {
                     "sysctl net.ipv6.fib_multipath_hash_policy=0'", "fault hash-policy p0"),
     "rates_differ": ("h", "port set dev h0 rate 1gbit", "fault rate-mismatch h0"),
     "host_without_port": ("h", "port del dev h1", "fault bare-peer h1"),
-    "port_on_bridge": ("a", "sh -c 'ip link add br0 type bridge && rocectl port add dev br0'",
+    "port_on_bridge": ("a", "sh -c 'ip link add br0 type bridge && rocectl port add dev br0 "
+                       "rate 10mbit'",
                        "fault port-on-bridge br0"),
     "one_small_hop": ("a", "ip link set east mtu 1500", "fault mtu east"),
     "link_down": ("h", "ip link set h2 down", "warning link-down p2"),

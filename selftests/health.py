@@ -12,6 +12,7 @@ from lib.ktap import (case, check, contains, equal, has, main, need_exact_clock,
                       until, within)
 from lib.rdma import Fabric
 from lib.steady import steady
+from lib.switch import Switch
 from lib.system import ROOT, attempt
 
 
@@ -81,6 +82,16 @@ def a_dead_link_is_left_at_once_and_others_wait_for_the_hold(family):
     daemon.stop()
     check("proto 82" not in routing(a0) + routing(a1), "routes or rules are left")
     equal(daemon.warnings(), "")
+
+
+@case()
+def a_port_without_credit_counts_as_paused():
+    switch = Switch(options="rate 1mbit")
+    switch.set("p1", "queue 3 credit 16kb")
+    daemon = Daemon(switch.netns, agents=[{"name": "dom"}]).start()
+    has(daemon.score("dom"), score=1)
+    switch.send(0, 1, 1)
+    until(lambda: daemon.score("dom")["score"] < 0.25, "the score to fall")
 
 
 @case()

@@ -146,6 +146,17 @@ def a_compaction_and_malformed_values_are_survived():
 
 
 @case()
+def a_watch_that_never_begins_is_a_failure():
+    etcd = Etcd(alone()).start()
+    network = SlowNetwork(etcd)
+    defer(network.release.set)
+    daemon = Daemon(etcd.netns, agents=[{"name": "own"}],
+                    etcd={"endpoints": [network.url, etcd.url]}).start()
+    has(daemon.show()["registry"], state="up", endpoint=etcd.url)
+    contains(daemon.warnings(), "the watch does not begin")
+
+
+@case()
 def tls_needs_both_certificates():
     tls = certificates()
     etcd = Etcd(alone(), tls=tls).start()

@@ -11,7 +11,7 @@ The two namespaces and the veths are ours. The other end of eth2 is in the initi
 import json
 import time
 
-from lib.ktap import case, check, contains, defer, equal, has, main, need_guest, until
+from lib.ktap import case, check, contains, defer, equal, has, main, need_guest, scratch, until
 from lib.lab import lab, lab_file, lossless, machine_state, refused, start, talk
 from lib.netns import Netns
 from lib.system import attempt, run
@@ -118,30 +118,55 @@ def a_port_that_is_there_keeps_its_options():
     contains(attempt(["rocelab", "up", lab_file(site.text)]).stderr, "eth1 of east is a port")
     contains(site.east.run("rocectl port show dev eth1"), "7mbit")
     run("rocelab down")
+    refused(["run", lab_file(site.text), "-o", scratch()], 1, "ports of its own")
     site.is_restored(before)
 
 
-OBSTACLES = {
-    "qdisc": ("east", "tc qdisc add dev eth2 root pfifo", "root qdisc pfifo"),
-    "mtu": ("east", "ip link set eth2 mtu 1000", "MTU of eth2 is 1000"),
-    "absent": ("east", "ip link set eth2 down; ip link set eth2 name other", "no device eth2"),
-    "bridge": ("east", "ip link add br0 type bridge; ip link set eth2 master br0", "in a bridge"),
-    "name": ("west", "ip link add h0 type dummy", "a device named h0"),
-    "loopback": ("east", "ip link set lo down", "lo is down"),
-    "moved_qdisc": (None, f"tc qdisc add dev {SPARE} root pfifo", "root qdisc pfifo"),
-    "moved_address": (None, f"ip addr add 192.0.2.9/32 dev {SPARE}", "has an address"),
-}
+# Where, what to do and how to undo it, and the cause that is named.
+OBSTACLES = [
+    ("east", "tc qdisc add dev eth2 root pfifo", "tc qdisc del dev eth2 root", "root qdisc pfifo"),
+    ("east", "ip link set eth2 mtu 1000", "ip link set eth2 mtu 1500", "MTU of eth2 is 1000"),
+    ("east", "ip link add br0 type bridge; ip link set eth2 master br0", "ip link del br0",
+     "in a bridge"),
+    ("west", "ip link add h0 type dummy", "ip link del h0", "a device named h0"),
+    ("east", "ip link set lo down", "ip link set lo up", "lo is down"),
+    (None, "tc qdisc add dev {} root pfifo", "tc qdisc del dev {} root", "root qdisc pfifo"),
+    (None, "tc qdisc add dev {} clsact", "tc qdisc del dev {} clsact", "an ingress qdisc"),
+    (None, "ip addr add 192.0.2.9/32 dev {} label {}:0", "ip addr flush dev {}", "an address"),
+    (None, "ip link add roce-vlan link {} type vlan id 5", "ip link del roce-vlan", "on top"),
+    (None, "ip link set {} up; ip route add 192.0.2.9 dev {}", "ip link set {} down", "a route"),
+    (None, "ip link set {} name roce-other; ip link property add dev roce-other altname {}",
+     "ip link property del dev roce-other altname {}; ip link set roce-other name {}",
+     "another name of roce-other"),
+]
 
 
-@case(*OBSTACLES)
-def what_could_not_be_put_back_is_refused(name):
-    where, commands, cause = OBSTACLES[name]
+@case()
+def what_could_not_be_put_back_is_refused():
+    def do(commands):
+        (getattr(site, where).run if where else run)(["sh", "-ec", commands.replace("{}", SPARE)])
+
     site = Site()
-    for command in commands.split("; "):
-        (getattr(site, where).run if where else run)(command)
-    time.sleep(SETTLE)
     before = site.state()
-    refused(["up", lab_file(site.text)], 1, cause)
+    for where, obstacle, removal, cause in OBSTACLES:
+        do(obstacle)
+        refused(["up", lab_file(site.text)], 1, cause)
+        do(removal)
+    refused(["up", lab_file(site.text.replace("eth2", "eth9"))], 1, "no device eth9")
+    site.is_restored(before)
+
+
+@case()
+def down_that_cannot_restore_keeps_its_notes():
+    site = Site()
+    before = site.state()
+    run(["rocelab", "up", lab_file(site.text)])
+    refused(["--lab", "second", "up", lab_file(site.text)], 1, "the lab lab uses")
+    contains(attempt("rocelab exec own rocelab down").stderr, "another network namespace")
+    run(f"ip link add {SPARE} type dummy")
+    refused(["down"], 1, f"cannot restore {SPARE}")
+    run(f"ip link del {SPARE}")
+    run("rocelab down")
     site.is_restored(before)
 
 
@@ -162,6 +187,8 @@ def bad_files():
             ("vxlan: 7", "vxlan: 7, count: 2", "one link"), ("2.2}", "2}", "not an IPv4 address"),
             ("vxlan: 7", "vxlan: 7, loss: 1%", "for a wire"),
             ("hosts:", "addresses: 10.0.1.0\nhosts:", "/22"),
+            ("machines: {a: {nodes: [", "existing: {typo: x}\nmachines: {a: {nodes: [typo, ",
+             "typo has no link"),
             ("hosts:", "existing: {h0: x}\nhosts:", "only a switch")):
         refused(["up", lab_file(TWO.replace(old, new)), "--set", "machine=a"], 1, "lab.yaml:",
                 cause)

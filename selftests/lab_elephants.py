@@ -118,6 +118,7 @@ def a_step_waits_for_the_one_before():
 @case(("all-gather, size: 1mb, algorithm: tree", 'no algorithm "tree"'),
       ("all-reduce, size: 1mb, protocol: fast", "no protocol"), ("all-reduce", "needs a size"),
       ("all-to-all, size: 8", "at least 4 bytes"), ("all-reduce, size: 1mb, hosts: s0g0", "two"),
+      ("all-reduce, size: 1mb, hosts: [s0g0, spine0]", "spine0 is a switch"),
       ("all-reduce, size: 1mb, count: 10000", "limit of 1000000"))
 def a_bad_collective(entry, cause):
     refused(["run", lab_file(f"{RAIL}traffic: {{pattern: {entry}}}\n")], 1, "lab.yaml:3", cause)

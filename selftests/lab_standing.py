@@ -67,6 +67,19 @@ def a_run_that_is_stopped(how, engine):
 
 
 @case()
+def health_stays_as_long_as_its_lab():
+    check_untouched = untouched()
+    refused(["up", "incast", "--set", "health=on"], 1, "rail or rail-only")
+    refused(["up", "dual-rail", "--set", "health=on"], 1, "one rail of its own")
+    defer(attempt, "rocelab down")
+    command = run("rocelab up rail-health").split("Scores and paths: ")[1].strip()
+    contains(run(command), "leaf0", "s1g1")
+    run("rocelab down")
+    until(lambda: "roce-healthd -c" not in run("ps -eo args"), "the daemon to go")
+    check_untouched()
+
+
+@case()
 def a_failure_half_way():
     check_untouched = untouched()
     up("first")

@@ -61,7 +61,8 @@ static struct reading read_port(const struct port *port, uint64_t now)
 		.tx_bytes = count[ROCE_A_QSTAT_TX_BYTES],
 		.tx_packets = count[ROCE_A_QSTAT_TX_PACKETS],
 		.ce_marked = count[ROCE_A_QSTAT_CE_MARKED],
-		.pause_received_ns = count[ROCE_A_QSTAT_PAUSE_RECEIVED_NS],
+		.pause_received_ns =
+			count[ROCE_A_QSTAT_PAUSE_RECEIVED_NS] + count[ROCE_A_QSTAT_CREDIT_STALL_NS],
 		.pause_sent_ns = count[ROCE_A_QSTAT_PAUSE_SENT_NS],
 		.backlog_bytes = count[ROCE_A_QSTAT_BACKLOG_BYTES],
 		.backlog_packets = count[ROCE_A_QSTAT_BACKLOG_PACKETS],

@@ -47,7 +47,7 @@ int field_device(struct document *doc, item *mapping, const char *key, char **na
 {
 	if (field_text(doc, mapping, key, REQUIRED, name) || !*name)
 		return -1;
-	if (strlen(*name) < IF_NAMESIZE && !strpbrk(*name, "/: \t\r\n"))
+	if (is_device_name(*name))
 		return 0;
 	return item_fail(
 		doc, item_get(doc, mapping, key),

@@ -13,6 +13,7 @@
 
 /* A keepalive is also how a server that hangs is noticed, so it is never rarer than this. */
 #define MAX_KEEPALIVE_NS (2 * SECOND_NS)
+#define WATCH_NS (15 * SECOND_NS)
 #define RETRY_NS (500 * MILLISECOND_NS)
 #define LEAVE_NS (2 * SECOND_NS)
 
@@ -157,6 +158,7 @@ static void take_snapshot(struct registry *registry, struct json_object *result)
 	registry->revision = member_int(member(result, "header"), "revision");
 	registry->synced = true;
 	registry->snapshots++;
+	registry->watch_due_ns = now_ns() + WATCH_NS;
 	intake_snapshot(&registry->intake, result);
 
 	error_set(&registry->watch_failure, "the server ended the watch");
@@ -224,10 +226,14 @@ static int on_timer(struct waiter *waiter, struct error *err)
 {
 	struct registry *registry = owner_of(waiter, struct registry, timer);
 
-	if (registry->request == REQUEST_REVOKE)
+	if (registry->request == REQUEST_REVOKE) {
 		registry->loop->done = true;
-	else
-		advance(registry);
+		return 0;
+	}
+	if (registry->synced && !registry->watching && now_ns() > registry->watch_due_ns)
+		fail_over(registry,
+			  "the watch does not begin; a proxy may be holding its replies back");
+	advance(registry);
 	return 0;
 }
 

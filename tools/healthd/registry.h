@@ -39,7 +39,7 @@ struct registry {
 	size_t endpoint, failures; /* since it was last up */
 	size_t next_entry;
 	int64_t lease, revision;
-	uint64_t ttl_seconds, keepalive_ns, retry_ns;
+	uint64_t ttl_seconds, keepalive_ns, retry_ns, watch_due_ns;
 	bool synced, watching, published; /* since it last started over */
 	bool may_publish;
 	uint64_t snapshots, compactions;

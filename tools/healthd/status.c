@@ -23,14 +23,6 @@ static uint64_t time_until(uint64_t then, uint64_t now)
 	return then > now ? then - now : 0;
 }
 
-static struct json_object *add_object(struct json_object *object, const char *name)
-{
-	struct json_object *inner = checked(json_object_new_object());
-
-	json_add(object, name, inner);
-	return inner;
-}
-
 static const char *state_name(const struct entry *entry)
 {
 	static const char *const names[] = { "unknown", "fresh", "expired" };
@@ -53,7 +45,7 @@ static void add_score(struct json_object *json, const struct entry *entry, uint6
 		 fresh && entry->own && entry->score.links_up ? json_new_string(entry->worst_port) :
 								NULL);
 	if (fresh)
-		value_add_parts(add_object(json, "parts"), &entry->score);
+		value_add_parts(json_add_object(json, "parts"), &entry->score);
 	else
 		json_add(json, "parts", NULL);
 }
@@ -131,7 +123,7 @@ static void show(struct json_object *json, const struct daemon *daemon)
 	add_flag(json, "ready", daemon->ready);
 	json_add_number(json, "route_changes", UNIT_NUMBER, changes);
 	json_add_number(json, "malformed", UNIT_NUMBER, daemon->registry.intake.malformed);
-	add_registry(add_object(json, "registry"), &daemon->registry);
+	add_registry(json_add_object(json, "registry"), &daemon->registry);
 
 	scores = json_add_array(json, "scores");
 	for (size_t i = 0; i < daemon->board.count; i++)
@@ -181,8 +173,8 @@ static void explain_route(struct json_object *json, const struct daemon *daemon,
 	struct ways ways;
 
 	node_ways(node, route, &ways);
-	add_gpu(add_object(json, "node"), daemon, node->config->gpu);
-	add_gpu(add_object(json, "peer"), daemon, route->peer);
+	add_gpu(json_add_object(json, "node"), daemon, node->config->gpu);
+	add_gpu(json_add_object(json, "peer"), daemon, route->peer);
 	candidates = json_add_array(json, "candidates");
 	for (size_t i = 0; i < ways.contest.count; i++)
 		add_candidate(json_append_object(candidates), node, route, &ways, i);

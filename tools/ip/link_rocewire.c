@@ -51,7 +51,7 @@ static void print_help(struct link_util *lu, int argc, char **argv, FILE *out)
 /* The descriptor stays open until ip has sent the request. */
 static int put_netns(struct nlmsghdr *nlh, const char *name, struct error *err)
 {
-	char *path = formatted("%s%s", *name == '/' ? "" : "/run/netns/", name);
+	char *path = netns_path(name);
 	char *by_pid = formatted("/proc/%ld/ns/net", strtol(name, NULL, 10));
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 

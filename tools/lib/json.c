@@ -133,3 +133,11 @@ void json_add_counters(struct json_object *object, const struct counter_spec *ta
 	for (; table->name; table++)
 		json_add_number(object, table->name, table->unit, counters->value[table->attr]);
 }
+
+struct json_object *json_add_object(struct json_object *json, const char *name)
+{
+	struct json_object *object = checked(json_object_new_object());
+
+	json_add(json, name, object);
+	return object;
+}

@@ -19,6 +19,7 @@ void json_add_counters(struct json_object *object, const struct counter_spec *ta
 		       const struct counters *counters);
 
 struct json_object *json_new_string(const char *text);
+struct json_object *json_add_object(struct json_object *json, const char *name);
 struct json_object *json_add_array(struct json_object *object, const char *name);
 struct json_object *json_append_object(struct json_object *array);
 

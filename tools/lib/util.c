@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Errors, memory and time. */
 
+#include <net/if.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "util.h"
@@ -91,4 +93,14 @@ void sleep_ns(uint64_t ns)
 	struct timespec time = timespec_of(ns);
 
 	nanosleep(&time, NULL);
+}
+
+char *netns_path(const char *name)
+{
+	return formatted("%s%s", *name == '/' ? "" : "/run/netns/", name);
+}
+
+bool is_device_name(const char *name)
+{
+	return *name && strlen(name) < IF_NAMESIZE && !strpbrk(name, "/: \t\n\v\f\r");
 }

@@ -39,6 +39,10 @@ PRINTF_LIKE(1) char *formatted(const char *format, ...);
 
 void free_strings(char **strings, size_t count);
 
+/* Of a name of "ip netns", or of an absolute path. The caller frees it. */
+char *netns_path(const char *name);
+bool is_device_name(const char *name);
+
 #define MILLISECOND_NS 1000000ULL
 #define SECOND_NS 1000000000ULL
 

@@ -67,11 +67,10 @@ static int parse_flags(struct words *words, char **argv, struct context *ctx, st
 
 static int enter_netns(const char *name, struct error *err)
 {
-	char path[PATH_MAX];
-	int fd, ret;
+	char *path = netns_path(name);
+	int fd = open(path, O_RDONLY | O_CLOEXEC), ret;
 
-	snprintf(path, sizeof(path), "%s%s", *name == '/' ? "" : "/run/netns/", name);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
+	free(path);
 	if (fd < 0 && errno == ENOENT)
 		return fail(err, "there is no network namespace \"%.64s\"; \"ip netns\" lists them",
 			    name);

@@ -3,7 +3,7 @@
  * A collective as flows that wait for one another.
  *
  * The data is shared among channels, one for each rail, so that every NIC of a server
- * is used and no flow changes rails between servers. A channel's share is cut into
+ * is used and flows between servers keep to a rail. A channel's share is cut into
  * slices, which follow each other through the steps and so hide their latency.
  */
 

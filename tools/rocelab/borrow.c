@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Joining a lab to what another tool has made. Whatever could not be put back is refused. */
 
-#include <ifaddrs.h>
-#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "borrow.h"
+#include "inuse.h"
 #include "journal.h"
 #include "netns.h"
 #include "sysctl.h"
 
-static bool same_namespace(int a, int b)
+/* Its routes and its gateway would be the same as ours. */
+static int check_other_labs(const struct site *site, int netns, struct error *err)
 {
-	struct stat first, second;
+	char **names;
+	size_t count = sites_list(&names);
+	int ret = 0;
 
-	return !fstat(a, &first) && !fstat(b, &second) && first.st_ino == second.st_ino;
+	for (size_t i = 0; !ret && i < count; i++)
+		if (strcmp(names[i], site->name) && netns_is_of_lab(netns, names[i]))
+			ret = fail(err, "the lab %s uses its namespace", names[i]);
+	free_strings(names, count);
+	return ret;
 }
 
 /* In the present namespace. It frees @path. */
@@ -39,14 +44,14 @@ int borrow_room(struct fabric *fabric, uint32_t node, struct error *err)
 	struct link loopback;
 
 	room->fd = netns_adopt(fabric->site->name, nodes[node].name, nodes[node].netns, err);
-	if (room_open(room, err))
+	if (room_open(room, err) || check_other_labs(fabric->site, room->fd, err))
 		return -1;
-	if (same_namespace(room->fd, fabric->home))
+	if (netns_same(room->fd, fabric->home))
 		return fail(err, "%s is this machine's own namespace, and a switch needs another",
 			    nodes[node].netns);
 	for (uint32_t other = 0; other < node; other++)
 		if (*nodes[other].netns && lab_is_here(fabric->lab, other) &&
-		    same_namespace(room->fd, fabric->switches[other].fd))
+		    netns_same(room->fd, fabric->switches[other].fd))
 			return fail(err, "its namespace is that of %s too", nodes[other].name);
 	if (!rtnl_find_link(room->sock, "lo", &loopback) || !loopback.up)
 		return fail(
@@ -78,31 +83,13 @@ int borrow_switch(struct fabric *fabric, uint32_t node, const struct values *set
 	return 0;
 }
 
-/* A link-local IPv6 address comes back by itself. */
-static bool has_address(const char *device)
-{
-	struct ifaddrs *all = NULL;
-	bool found = false;
-
-	getifaddrs(&all);
-	for (const struct ifaddrs *at = all; at && !found; at = at->ifa_next) {
-		const struct sockaddr_in6 *address = (const void *)at->ifa_addr;
-
-		found = address && !strcmp(at->ifa_name, device) &&
-			(address->sin6_family == AF_INET ||
-			 (address->sin6_family == AF_INET6 &&
-			  !IN6_IS_ADDR_LINKLOCAL(&address->sin6_addr)));
-	}
-	if (all)
-		freeifaddrs(all);
-	return found;
-}
-
 static int find_usable(const struct lab *lab, struct room *room, const char *device,
 		       struct link *link, struct error *err)
 {
 	if (!rtnl_find_link(room->sock, device, link))
 		return fail(err, "there is no device %s", device);
+	if (strcmp(link->name, device))
+		return fail(err, "%s is another name of %s; give that", device, link->name);
 	if (!link->is_ethernet)
 		return fail(err, "%s is not an Ethernet device", device);
 	if (link->has_master)
@@ -136,17 +123,18 @@ static int check_root(struct room *room, const char *device, unsigned int ifinde
 /* A move takes a device down, and costs it its addresses and its qdisc. */
 static int move_in(struct fabric *fabric, uint32_t end, struct error *err)
 {
-	const char *device = lab_end(fabric->lab, end)->device;
+	const char *device = lab_end(fabric->lab, end)->device, *use;
 	struct link link;
 
 	if (find_usable(fabric->lab, &fabric->machine, device, &link, err) ||
 	    check_root(&fabric->machine, device, link.ifindex, NULL, err))
 		return -1;
-	if (has_address(device))
+	use = device_use(fabric->machine.sock, link.ifindex);
+	if (use)
 		return fail(
 			err,
-			"%s has an address, which it would lose on its way into the switch; remove that, or use a VXLAN tunnel",
-			device);
+			"%s has %s, which it would lose on its way into the switch; remove that, or use a VXLAN tunnel",
+			device, use);
 	return -(journal_note(fabric->site, DEBT_STATE, NULL, device, link.up, err) ||
 		 journal_note(fabric->site, DEBT_MOVED, lab_node_of(fabric->lab, end)->name, device,
 			      0, err) ||
@@ -202,6 +190,7 @@ int borrow_port(struct fabric *fabric, uint32_t end, const char *name, bool *is_
 	if (netns_enter(fabric->home, err) || failed ||
 	    check_root(room, name, fabric->ifindexes[end], is_port, err))
 		return -1;
+	fabric->kept_ports += *is_port;
 	if (*is_port)
 		fprintf(stderr, "rocelab: %s of %s is a port already, and keeps its own options\n",
 			name, node);

@@ -129,6 +129,9 @@ static int form_team(struct team *team, const struct lab *lab, const struct sele
 	for (size_t i = 0; i < hosts->count; i++) {
 		const struct node *node = &lab->nodes[sorted[i]];
 
+		if (!node->is_host)
+			return fail(err, "%s is a switch, and a collective is among hosts",
+				    node->name);
 		if (i && sorted[i] == sorted[i - 1])
 			return fail(err, "%s is among the hosts twice", node->name);
 		regular &=

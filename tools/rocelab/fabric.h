@@ -35,6 +35,7 @@ struct fabric {
 	unsigned int *down; /* by cable: how many faults hold it down */
 	struct routing routing; /* as it is installed */
 	uint32_t refused_profile;
+	uint32_t kept_ports; /* that were there already, with their own options and counters */
 };
 
 bool fabric_is_possible(struct error *why_not);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "members.h"
+#include "numbers.h"
 #include "results.h"
 
 #define MAX_LATE_SHARE 0.01
@@ -44,7 +44,7 @@ void fidelity_add_json(struct json_object *json, const struct results *results)
 {
 	const struct outcome *outcome = results->outcome;
 	struct port_result all = results_all_ports(results);
-	struct json_object *fidelity = add_object(json, "fidelity"),
+	struct json_object *fidelity = json_add_object(json, "fidelity"),
 			   *doubts = checked(json_object_new_array());
 	double late = (double)all.wire_late / (double)MAX(all.wire_frames, 1);
 	uint64_t gaps = model_explains_gaps(results, &all) ? 0 : outcome->gaps;

@@ -1,86 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * roce-healthd names the next GPU of a domain by its address, so a domain has to be one
- * segment. Its switch therefore also bridges: what is sent to it is routed as ever, and
- * what is sent to a GPU's own address goes there.
- */
+/* Running roce-healthd beside a lab. */
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "dilation.h"
 #include "health.h"
 #include "machine.h"
-#include "members.h"
 #include "places.h"
 #include "process.h"
-#include "results.h"
 #include "run.h"
 
-#define CONFIG "healthd.yaml"
 #define MARK "ROCELAB_HEALTH"
-
-/* 169.254.64.0/18, by a GPU's number. */
-#define DOMAIN_ADDRESSES 0xa9fe4000
-
-/* The ends are those of the switch inside it. */
-struct gpu {
-	uint32_t host, inside, rail_end, domain_end;
-};
-
-static bool is_gpu(const struct lab *lab, uint32_t node)
-{
-	return lab->nodes[node].server != NONE;
-}
-
-static struct gpu gpu_of(const struct lab *lab, uint32_t host)
-{
-	struct gpu gpu = { host, lab_end(lab, lab_first_end(lab, host, NONE) ^ 1)->node, NONE,
-			   NONE };
-
-	for (uint32_t end = 0; end < lab_end_count(lab); end++) {
-		const struct node *peer = lab_node_of(lab, end ^ 1);
-
-		if (lab_end(lab, end)->node == gpu.inside && !peer->is_host && !peer->is_inner)
-			*(peer->is_domain ? &gpu.domain_end : &gpu.rail_end) = end;
-	}
-	return gpu;
-}
-
-int health_check(const struct lab *lab, struct error *err)
-{
-	size_t gpus = 0;
-
-	if (!lab->is.health)
-		return 0;
-	if (lab->machine != NONE)
-		return fail(
-			err,
-			"health is for a lab on one machine; across machines, run roce-healthd with etcd");
-
-	for (uint32_t node = 0; node < lab->node_count; node++) {
-		struct gpu gpu;
-
-		if (!is_gpu(lab, node))
-			continue;
-		gpu = gpu_of(lab, node);
-		if (gpu.rail_end == NONE || gpu.domain_end == NONE ||
-		    lab->nodes[gpu.inside].port_count != 3)
-			return fail(
-				err,
-				"health needs each GPU to have a domain and one rail of its own, unlike %s",
-				lab->nodes[node].name);
-		gpus++;
-	}
-	return gpus ? 0 : fail(err, "health needs a topology of the kind rail or rail-only");
-}
 
 char *health_program(void)
 {
@@ -95,126 +30,14 @@ char *health_program(void)
 	return path;
 }
 
-static uint32_t domain_address(const struct lab *lab, const struct gpu *gpu)
-{
-	return DOMAIN_ADDRESSES + lab->nodes[gpu->host].number;
-}
-
-static int join_domain(struct fabric *fabric, const struct gpu *gpu, const struct gpu *all,
-		       size_t count, struct error *err)
-{
-	const struct lab *lab = fabric->lab;
-	uint32_t port = gpu->domain_end ^ 1;
-
-	if (rtnl_bridge_to(fabric_room_of(fabric, port)->sock, fabric->ifindexes[port],
-			   &fabric->macs[gpu->domain_end], err))
-		return -1;
-	for (const struct gpu *other = all; other < all + count; other++)
-		if (other != gpu &&
-		    lab->nodes[other->host].server == lab->nodes[gpu->host].server &&
-		    rtnl_set_neighbour(
-			    fabric->switches[gpu->inside].sock, fabric->ifindexes[gpu->domain_end],
-			    domain_address(lab, other), &fabric->macs[other->domain_end], err))
-			return -1;
-	return 0;
-}
-
-/* The file's keys keep their hyphens, unlike those of JSON output. */
-static void add_text(struct json_object *json, const char *key, const char *text)
-{
-	json_object_object_add(json, key, json_new_string(text));
-}
-
-static void add_address(struct json_object *json, const char *key, uint32_t address)
-{
-	add_text(json, key, inet_ntoa((struct in_addr){ htonl(address) }));
-}
-
-static struct json_object *add_named(struct json_object *list, const struct fabric *fabric,
-				     uint32_t node, uint32_t inside)
-{
-	struct json_object *json = json_append_object(list);
-	char *netns = formatted("%s.%s", fabric->site->name, fabric->lab->nodes[inside].name);
-
-	add_text(json, "name", fabric->lab->nodes[node].name);
-	add_text(json, "netns", netns);
-	free(netns);
-	return json;
-}
-
-static struct json_object *config_of(const struct fabric *fabric, const struct gpu *all,
-				     size_t count)
-{
-	const struct lab *lab = fabric->lab;
-	uint64_t interval_ns =
-		MAX(dilate_time(lab->is.health_interval_ns, fabric->dilation), MILLISECOND_NS);
-	struct json_object *json = checked(json_object_new_object()), *agents, *gpus, *nodes;
-	bool *watched = checked(calloc(lab->node_count + 1, sizeof(*watched)));
-
-	add_count(json, "version", 1);
-	add_text(json, "runtime", "healthd");
-	add_text(json, "interval", unit_exact(UNIT_TIME, interval_ns).text);
-	agents = json_add_array(json, "agents");
-	gpus = json_add_array(json, "gpus");
-	nodes = json_add_array(json, "nodes");
-
-	for (const struct gpu *gpu = all; gpu < all + count; gpu++) {
-		struct json_object *entry = json_append_object(gpus);
-
-		add_text(entry, "name", lab->nodes[gpu->host].name);
-		add_address(entry, "address", fabric_address(fabric, gpu->host));
-		add_text(entry, "rail", lab_node_of(lab, gpu->rail_end ^ 1)->name);
-		add_text(entry, "domain", lab_node_of(lab, gpu->domain_end ^ 1)->name);
-		add_address(entry, "domain-address", domain_address(lab, gpu));
-
-		entry = add_named(nodes, fabric, gpu->host, gpu->inside);
-		add_text(entry, "rail-dev", lab_port_name(lab, gpu->rail_end).text);
-		add_address(entry, "rail-gateway", GATEWAY);
-		add_text(entry, "domain-dev", lab_port_name(lab, gpu->domain_end).text);
-
-		watched[lab_end(lab, gpu->rail_end ^ 1)->node] = true;
-		watched[lab_end(lab, gpu->domain_end ^ 1)->node] = true;
-	}
-	for (uint32_t node = 0; node < lab->node_count; node++)
-		if (watched[node])
-			add_named(agents, fabric, node, node);
-	free(watched);
-	return json;
-}
-
-static void write_config(FILE *out, const void *json)
-{
-	fputs(json_object_to_json_string_ext((struct json_object *)json, JSON_C_TO_STRING_PRETTY),
-	      out);
-}
-
-static int prepare(struct fabric *fabric, struct error *err)
-{
-	struct json_object *config;
-	struct gpu *all = NULL;
-	size_t count = 0;
-	int ret = 0;
-
-	for (uint32_t node = 0; node < fabric->lab->node_count; node++)
-		if (is_gpu(fabric->lab, node))
-			APPEND(all, count, gpu_of(fabric->lab, node));
-	for (size_t i = 0; !ret && i < count; i++)
-		ret = join_domain(fabric, &all[i], all, count, err);
-
-	config = config_of(fabric, all, count);
-	ret = ret ?: file_write(fabric->site->directory, CONFIG, write_config, config, err);
-	json_object_put(config);
-	free(all);
-	return ret;
-}
-
 static pid_t start(const struct site *site, int log, bool stays)
 {
-	char *program = health_program(), *config = site_path(site, CONFIG), *number, ready = 0;
+	char *program = health_program(), *config = site_path(site, HEALTH_CONFIG), *number,
+	     ready = 0;
 	int ends[2];
 	pid_t pid = -1;
 
-	if (!pipe(ends)) {
+	if (!pipe2(ends, O_CLOEXEC) && !fcntl(ends[1], F_SETFD, 0)) {
 		number = formatted("%d", ends[1]);
 		setenv(MARK, site->directory, true);
 		pid = process_start((const char *[]){ program, "-c", config, "run", "--ready-fd",
@@ -234,25 +57,34 @@ static pid_t start(const struct site *site, int log, bool stays)
 	return pid;
 }
 
+static void take_reason(char *line, void *err)
+{
+	error_set(err, "%.*s", (int)strcspn(line, "\n"), line);
+}
+
 pid_t health_start(struct fabric *fabric, const char *log, bool stays, struct error *err)
 {
 	pid_t pid;
 	int fd;
 
-	if (prepare(fabric, err))
+	if (health_prepare(fabric, err))
 		return -1;
 	fd = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	if (fd < 0)
 		return fail(err, "cannot write %.200s: %s", log, strerror(errno));
 	pid = start(fabric->site, fd, stays);
 	close(fd);
-	return pid < 0 ? fail(err, "roce-healthd did not start") : pid;
+	if (pid >= 0)
+		return pid;
+	error_set(err, "roce-healthd did not start");
+	each_line(log, take_reason, err);
+	return -1;
 }
 
 /* Its routes go with the namespaces. */
 void health_stop(const struct site *site)
 {
-	if (site_has(site, CONFIG))
+	if (site_has(site, HEALTH_CONFIG))
 		process_kill_with(MARK, site->directory);
 }
 
@@ -298,6 +130,10 @@ static int end(void *part, struct error *err)
 {
 	struct health *health = part;
 
+	if (health->pid && waitpid(health->pid, NULL, WNOHANG)) {
+		health->pid = 0;
+		return fail(err, "roce-healthd ended during the run");
+	}
 	if (health->pid)
 		each_line(health->log, count_change, health->run->outcome);
 	return 0;

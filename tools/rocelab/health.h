@@ -6,7 +6,11 @@
 
 /* roce-healthd in a lab. The switch inside each GPU is one of its nodes. */
 
+#define HEALTH_CONFIG "healthd.yaml"
+
+/* gpus.c. Preparing writes that file into the site. */
 int health_check(const struct lab *lab, struct error *err);
+int health_prepare(struct fabric *fabric, struct error *err);
 
 /* The caller frees it. */
 char *health_program(void);

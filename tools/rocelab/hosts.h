@@ -15,7 +15,7 @@ struct rdma_name {
 struct port_name hosts_device_name(const struct site *site, uint32_t number);
 struct rdma_name hosts_rdma_name(const struct site *site, const char *host);
 
-/* The first such lab prepares the machine and the last restores it, under sites_lock(). */
+/* The first such lab prepares the machine and the last restores it, under the lock of all sites. */
 int hosts_prepare_machine(struct error *err);
 void hosts_restore_machine(void);
 

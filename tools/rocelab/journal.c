@@ -100,24 +100,25 @@ static int undo(struct room *room, int home, const struct entry *entry, struct e
 	}
 }
 
-static void repay(const struct site *site, int home, char *line)
+static int repay(const struct site *site, int home, char *line, struct error *err)
 {
 	struct entry entry = { strtoul(line, &line, 10) };
 	struct room room = {};
-	struct error err;
+	bool failed;
 
 	entry.value = strtoull(line, &line, 10);
 	entry.node = strtok_r(line, " ", &line);
 	entry.what = entry.node ? strtok_r(NULL, "\n", &line) : NULL;
 	if (!entry.what)
-		return;
+		return 0;
 
 	room.fd = strcmp(entry.node, HOME) ? netns_open(site->name, entry.node) : dup(home);
-	if (room.fd >= 0 && (netns_enter(room.fd, &err) || room_open(&room, &err) ||
-			     undo(&room, home, &entry, &err)))
-		fprintf(stderr, "rocelab: %s of %s is not restored: %s\n", entry.what,
-			strcmp(entry.node, HOME) ? entry.node : "this machine", err.text);
+	failed = room.fd >= 0 && (netns_enter(room.fd, err) || room_open(&room, err) ||
+				  undo(&room, home, &entry, err));
+	if (failed)
+		error_prefix(err, "cannot restore %s", entry.what);
 	room_close(&room);
+	return -failed;
 }
 
 static void keep_line(char *line, void *data)
@@ -127,19 +128,21 @@ static void keep_line(char *line, void *data)
 	APPEND(lines->items, lines->count, formatted("%s", line));
 }
 
-void journal_repay(const struct site *site)
+int journal_repay(const struct site *site, struct error *err)
 {
 	char *path = site_path(site, "journal");
 	struct lines_read lines = {};
 	int home = netns_open_own();
 	struct error ignored;
+	int ret = 0;
 
 	each_line(path, keep_line, &lines);
-	for (size_t i = lines.count; i--;)
-		repay(site, home, lines.items[i]);
+	for (size_t i = lines.count; !ret && i--;)
+		ret = repay(site, home, lines.items[i], err);
 	if (lines.count)
 		netns_enter(home, &ignored);
 	close(home);
 	free_strings(lines.items, lines.count);
 	free(path);
+	return ret;
 }

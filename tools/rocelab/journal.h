@@ -27,7 +27,7 @@ enum debt {
 int journal_note(const struct site *site, enum debt debt, const char *node, const char *what,
 		 uint64_t value, struct error *err);
 
-/* The last first. What has gone in the meantime is passed over. */
-void journal_repay(const struct site *site);
+/* The last first. What has gone in the meantime is passed over, so it can be repeated. */
+int journal_repay(const struct site *site, struct error *err);
 
 #endif

@@ -52,7 +52,7 @@ int netns_create(const char *lab, const char *node, struct error *err)
 /* Give a namespace the lab's name for it too. The caller is left in it. */
 int netns_adopt(const char *lab, const char *node, const char *existing, struct error *err)
 {
-	char *source = formatted("%s%s", *existing == '/' ? "" : DIRECTORY "/", existing);
+	char *source = netns_path(existing);
 	char *path = formatted(DIRECTORY "/%s.%s", lab, node);
 	int fd = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
@@ -92,6 +92,32 @@ static bool find(const char *lab, glob_t *found)
 
 	free(pattern);
 	return any;
+}
+
+bool netns_same(int a, int b)
+{
+	struct stat first, second;
+
+	return !fstat(a, &first) && !fstat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+bool netns_is_of_lab(int fd, const char *lab)
+{
+	bool same = false;
+	glob_t found;
+
+	if (!find(lab, &found))
+		return false;
+	for (size_t i = 0; !same && i < found.gl_pathc; i++) {
+		int other = open(found.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+
+		same = netns_same(fd, other);
+		if (other >= 0)
+			close(other);
+	}
+	globfree(&found);
+	return same;
 }
 
 bool netns_any_of_lab(const char *lab)

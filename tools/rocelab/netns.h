@@ -11,6 +11,8 @@ int netns_open(const char *lab, const char *node);
 int netns_open_own(void);
 int netns_enter(int fd, struct error *err);
 
+bool netns_same(int a, int b);
+bool netns_is_of_lab(int fd, const char *lab);
 bool netns_any_of_lab(const char *lab);
 void netns_remove_of_lab(const char *lab);
 

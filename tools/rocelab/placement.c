@@ -139,6 +139,9 @@ int placement_read(struct document *doc, struct lab *lab)
 	if (lab->first_address % SLOT_HOSTS)
 		return item_fail(doc, item_get(doc, root, "addresses"),
 				 "addresses is the first of a /22, such as 198.18.4.0");
+	if (lab->first_address && lab->host_count > SLOT_HOSTS)
+		return item_fail(doc, item_get(doc, root, "addresses"),
+				 "addresses has room for %d hosts", SLOT_HOSTS);
 	if (!lab->first_address && lab->machine != NONE)
 		lab->first_address = SHARED_ADDRESSES;
 
@@ -155,7 +158,7 @@ static int read_device(struct document *doc, item *node, struct end *end)
 
 	if (!name)
 		return -1;
-	if (!*name || strlen(name) >= IF_NAMESIZE || strpbrk(name, "/: \t\n\r\v\f"))
+	if (!is_device_name(name))
 		return item_fail(doc, node, "\"%.64s\" is not a device's name", name);
 	memcpy(end->device, name, strlen(name));
 	return 0;
@@ -231,6 +234,11 @@ int placement_read_link(struct document *doc, struct lab *lab, item *node, size_
 /* After the links. */
 int placement_finish(struct document *doc, struct lab *lab)
 {
+	for (const struct node *node = lab->nodes; node < lab->nodes + lab->node_count; node++)
+		if (*node->netns && !node->port_count)
+			return item_fail(doc, item_get(doc, document_root(doc), "existing"),
+					 "%s has no link; is its name right?", node->name);
+
 	for (struct cable *cable = lab->cables; cable < lab->cables + lab->cable_count; cable++) {
 		const struct node *a = &lab->nodes[cable->ends[0].node],
 				  *b = &lab->nodes[cable->ends[1].node];

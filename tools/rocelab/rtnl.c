@@ -142,6 +142,7 @@ bool rtnl_find_link(struct nl_sock *sock, const char *name, struct link *found)
 		.is_ethernet = rtnl_link_get_arptype(link) == ARPHRD_ETHER && addr &&
 			       nl_addr_get_len(addr) == MAC_LEN,
 	};
+	snprintf(found->name, sizeof(found->name), "%s", rtnl_link_get_name(link));
 	if (found->is_ethernet)
 		memcpy(found->mac.bytes, nl_addr_get_binary_addr(addr), MAC_LEN);
 	rtnl_link_put(link);

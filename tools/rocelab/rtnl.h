@@ -33,6 +33,7 @@ int rtnl_set_mac(struct nl_sock *sock, unsigned int ifindex, const struct mac *m
 int rtnl_move(struct nl_sock *sock, unsigned int ifindex, int netns, struct error *err);
 
 struct link {
+	char name[16]; /* it is also found by its other names */
 	unsigned int ifindex, mtu;
 	bool up, has_master, is_ethernet;
 	struct mac mac;

@@ -191,6 +191,10 @@ static int run_at(struct session *session, struct site *site, struct error *err)
 	if ((session->engine == &verbs_engine && site_claim_slot(site, err)) ||
 	    fabric_build(&run->fabric, site, outcome->dilation, err))
 		return -1;
+	if (run->fabric.kept_ports)
+		return fail(
+			err,
+			"a run reports on ports of its own; delete that port, or use \"rocelab up\"");
 	outcome->real_setup_ns = now_ns() - start_ns;
 	outcome->memory_bytes = memory - MIN(memory, free_memory());
 

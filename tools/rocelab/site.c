@@ -50,7 +50,8 @@ static int open_root(bool create)
 	return fd;
 }
 
-int sites_lock(void)
+/* For what several labs share. It lasts until the descriptor is closed. */
+static int sites_lock(void)
 {
 	int fd = open_root(true);
 
@@ -148,11 +149,23 @@ static char *name_from(const char *wish, unsigned int number)
 	return name;
 }
 
+static ino_t own_namespace(void)
+{
+	struct stat status = {};
+
+	stat("/proc/thread-self/ns/net", &status);
+	return status.st_ino;
+}
+
 static int open_and_lock(struct site *site, const char *name, struct error *err)
 {
+	struct quantity home = unit_exact(UNIT_NUMBER, own_namespace());
+
 	if (site_open(site, name, err))
 		return -1;
-	return site_try_lock(site) ? 0 : fail(err, "cannot lock the lab");
+	if (!site_try_lock(site) || symlinkat(home.text, site->lock, "home"))
+		return fail(err, "cannot claim %s: %s", site->directory, strerror(errno));
+	return 0;
 }
 
 int site_claim(struct site *site, const char *wish, enum claim claim, struct error *err)
@@ -226,15 +239,43 @@ int site_claim_slot(struct site *site, struct error *err)
 	return ret;
 }
 
-void site_remove(struct site *site)
+/* A lab's rules and moved devices belong to the namespace from which it was built. */
+static bool is_at_home(const struct site *site)
 {
+	char text[32] = "";
+
+	if (site->slot < 0 && !site_has(site, "journal"))
+		return true;
+	return readlinkat(site->lock, "home", text, sizeof(text) - 1) < 0 ||
+	       strtoull(text, NULL, 10) == own_namespace();
+}
+
+static int keep(struct site *site, const struct error *err)
+{
+	fprintf(stderr, "rocelab: %s is not down: %s\n", site->name, err->text);
+	site_close(site);
+	return -1;
+}
+
+int site_remove(struct site *site)
+{
+	struct error err = {
+		"it was built from another network namespace; take it down from there"
+	};
 	int root;
 
+	if (!is_at_home(site))
+		return keep(site, &err);
 	vm_stop(site);
 	health_stop(site);
 	if (site->slot >= 0)
 		hosts_remove(site);
-	journal_repay(site);
+	if (journal_repay(site, &err)) {
+		unlinkat(site->lock, "summary", 0);
+		keep(site, &err);
+		fputs("rocelab: mend that, and run \"rocelab down\" again\n", stderr);
+		return -1;
+	}
 	netns_remove_of_lab(site->name);
 
 	root = sites_lock();
@@ -243,6 +284,7 @@ void site_remove(struct site *site)
 	remove_tree(site->directory);
 	close(root);
 	site_close(site);
+	return 0;
 }
 
 void site_close(struct site *site)

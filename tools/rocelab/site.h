@@ -41,12 +41,10 @@ char *site_path(const struct site *site, const char *file);
 bool site_has(const struct site *site, const char *file);
 FILE *site_fopen(const struct site *site, const char *file, const char *mode);
 
-/* Take down all that the lab made, and close the site. */
-void site_remove(struct site *site);
+/* Take down all that the lab made, and close the site. If that fails, it says why. */
+int site_remove(struct site *site);
 void site_close(struct site *site);
 
-/* For what several labs share. It lasts until the descriptor is closed. */
-int sites_lock(void);
 char *sites_path(const char *file);
 
 #endif /* ROCELAB_SITE_H */

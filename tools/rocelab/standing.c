@@ -63,7 +63,7 @@ static void write_summary(const struct fabric *fabric, FILE *summary, FILE *host
 			list_host(fabric, node, hosts, &table);
 	table_finish(&table, summary, "  ");
 	if (lab->is.health)
-		fprintf(summary, "\nScores and paths: roce-healthd -c %s/healthd.yaml show\n",
+		fprintf(summary, "\nScores and paths: roce-healthd -c %s/" HEALTH_CONFIG " show\n",
 			fabric->site->directory);
 }
 
@@ -124,8 +124,9 @@ static int up_here(const struct lab *lab, const char *name, struct error *err)
 		 record(&fabric, err) || print_summary(&site, err);
 	lab_blame_profile(lab, fabric.refused_profile, err);
 	fabric_close(&fabric);
-	if (site.lock >= 0)
-		(failed ? site_remove : site_close)(&site);
+	if (failed && site.lock >= 0)
+		site_remove(&site);
+	site_close(&site);
 	return -failed;
 }
 
@@ -155,7 +156,9 @@ static int up_in_vm(const struct lab *lab, const char *name, struct error *err)
 	if (ret > 0)
 		ret = fail(err, "%.200s: the lab did not come up in its VM", lab->words->path);
 	free(path);
-	(ret ? site_remove : site_close)(&site);
+	if (ret)
+		site_remove(&site);
+	site_close(&site);
 	return ret;
 }
 
@@ -189,7 +192,7 @@ static bool is_standing(const struct site *site)
 }
 
 /* What a killed rocelab left is of no use to anyone. Return how many such labs there were. */
-static size_t remove_abandoned(size_t *others)
+static size_t remove_abandoned(size_t *others, int *ret)
 {
 	char **names;
 	size_t count = sites_list(&names), removed = 0;
@@ -204,8 +207,10 @@ static size_t remove_abandoned(size_t *others)
 			site_close(&site);
 			continue;
 		}
-		site_remove(&site);
-		printf("Removed what was left of %s.\n", names[i]);
+		if (site_remove(&site))
+			*ret = -1;
+		else
+			printf("Removed what was left of %s.\n", names[i]);
 		removed++;
 	}
 	free_strings(names, count);
@@ -217,9 +222,11 @@ int lab_down(const char *name, struct error *err)
 {
 	struct site site;
 	size_t others;
+	int ret = 0;
 
-	if (!name && (remove_abandoned(&others) || !others))
-		return 0;
+	*err->text = '\0';
+	if (!name && (remove_abandoned(&others, &ret) || !others))
+		return ret;
 	if (choose(&site, name, err))
 		return -1;
 	if (!site_try_lock(&site)) {
@@ -228,8 +235,7 @@ int lab_down(const char *name, struct error *err)
 		site_close(&site);
 		return -1;
 	}
-	site_remove(&site);
-	return 0;
+	return site_remove(&site);
 }
 
 static int show_site(struct site *site, struct error *err)

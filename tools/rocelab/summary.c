@@ -7,7 +7,7 @@
 
 #include "ethernet.h"
 #include "knobs.h"
-#include "members.h"
+#include "numbers.h"
 #include "results.h"
 
 uint64_t results_total(const struct results *results, unsigned int attr)
@@ -128,7 +128,7 @@ static void add_ports(struct json_object *json, const struct results *results)
 		add_place(port, results->lab, end);
 		add_count(port, "rate", results->lab->cables[end / 2].bps);
 		add_real(port, "utilisation", results_use(results, end));
-		counters = add_object(port, "counters");
+		counters = json_add_object(port, "counters");
 		add_counters(counters, queue_counters, &outcome->ports[end].queues,
 			     outcome->dilation);
 		add_counters(counters, port_counters, &outcome->ports[end].port, outcome->dilation);
@@ -138,7 +138,7 @@ static void add_ports(struct json_object *json, const struct results *results)
 /* Each different set of options once, with the first port that has it. */
 static void add_settings(struct json_object *json, const struct results *results)
 {
-	struct json_object *settings = add_object(json, "settings"), *ports, *switches;
+	struct json_object *settings = json_add_object(json, "settings"), *ports, *switches;
 	const struct lab *lab = results->lab;
 	bool *shown = checked(calloc(lab->profile_count, sizeof(*shown)));
 
@@ -218,7 +218,7 @@ static void add_bottleneck(struct json_object *json, const struct results *resul
 	if (best == NONE)
 		json_add(json, "bottleneck", NULL);
 	else
-		add_place(add_object(json, "bottleneck"), results->lab, best);
+		add_place(json_add_object(json, "bottleneck"), results->lab, best);
 
 	depths = depths_of(outcome, best, &count);
 	add_real(json, "utilisation", best == NONE ? NAN : results_use(results, best));
@@ -316,7 +316,7 @@ struct json_object *results_json(const struct results *results)
 	timings_add_json(json, results);
 	fidelity_add_json(json, results);
 
-	machine = add_object(json, "machine");
+	machine = json_add_object(json, "machine");
 	json_add(machine, "vm", checked(json_object_new_boolean(results->outcome->in_vm)));
 	add_count(machine, "setup_ns", results->outcome->real_setup_ns);
 	add_count(machine, "run_ns", results->outcome->real_run_ns);

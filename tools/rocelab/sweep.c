@@ -8,7 +8,7 @@
 
 #include "escape.h"
 #include "job.h"
-#include "members.h"
+#include "numbers.h"
 #include "places.h"
 
 #define MAX_RUNS 10000

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "job.h"
-#include "members.h"
+#include "numbers.h"
 #include "page.h"
 
 #define MAX_LABELLED 10

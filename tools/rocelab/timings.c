@@ -2,9 +2,10 @@
 /* How long the collectives took, in the terms of nccl-tests, beside what was predicted. */
 
 #include <math.h>
+#include <string.h>
 
 #include "collective.h"
-#include "members.h"
+#include "numbers.h"
 #include "results.h"
 #include "table.h"
 
@@ -163,11 +164,12 @@ void predictions_print(FILE *out, struct json_object *result)
 
 	for (size_t at = 0; at < json_object_array_length(rows); at++) {
 		struct json_object *row = json_object_array_get_idx(rows, at);
-		struct json_object *cells = json_object_object_get(row, "predictions");
 
-		if (!json_object_equal(cells, last))
+		if (member_number(row, "bytes") != member_number(last, "bytes") ||
+		    strcmp(member_text(row, "collective"), member_text(last, "collective")) ||
+		    !json_object_equal(member(row, "predictions"), member(last, "predictions")))
 			add_prediction_rows(&table, row);
-		last = cells;
+		last = row;
 	}
 	table_finish(&table, out, "  ");
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "members.h"
+#include "numbers.h"
 #include "page.h"
 
 #define MAX_DRAWN 16

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef HEALTHD_MEMBER_H
-#define HEALTHD_MEMBER_H
+#ifndef ROCE_MEMBER_H
+#define ROCE_MEMBER_H
 
 #include <json-c/json.h>
 
@@ -42,4 +42,4 @@ static inline struct json_object *member_at(struct json_object *object, const ch
 	return json_object_array_get_idx(member(object, name), index);
 }
 
-#endif /* HEALTHD_MEMBER_H */
+#endif /* ROCE_MEMBER_H */

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "members.h"
+#include "numbers.h"
 
 void add_count(struct json_object *json, const char *name, uint64_t value)
 {
@@ -25,22 +25,9 @@ void add_real(struct json_object *json, const char *name, double value)
 		 isnan(value) ? NULL : checked(json_object_new_double_s(value, text.text)));
 }
 
-struct json_object *add_object(struct json_object *json, const char *name)
-{
-	struct json_object *object = checked(json_object_new_object());
-
-	json_add(json, name, object);
-	return object;
-}
-
 double member_number(struct json_object *json, const char *name)
 {
 	struct json_object *member = json_object_object_get(json, name);
 
 	return member ? json_object_get_double(member) : NAN;
-}
-
-const char *member_text(struct json_object *json, const char *name)
-{
-	return json_object_get_string(json_object_object_get(json, name)) ?: "";
 }
