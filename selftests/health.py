@@ -87,7 +87,7 @@ def a_dead_link_is_left_at_once_and_others_wait_for_the_hold(family):
 @case()
 def a_port_without_credit_counts_as_paused():
     switch = Switch(options="rate 1mbit")
-    switch.set("p1", "queue 3 credit 16kb")
+    switch.set("p1", "queue 3 credit 32kb")
     daemon = Daemon(switch.netns, agents=[{"name": "dom"}]).start()
     has(daemon.score("dom"), score=1)
     switch.send(0, 1, 1)

@@ -59,10 +59,11 @@ def lab_file(text, name="lab.yaml"):
 
 
 def machine_state():
-    """All that a lab may change."""
-    return ["\n".join(sorted(map(str, Path("/run/netns").glob("*"))))] + [run(c) for c in (
-        "ip -o link", "ip rule", "ip route show table all", "rdma link",
-        "sysctl net.ipv4.conf.all net.ipv4.conf.default")]
+    """All that a lab may change. A device that is down shows noop until it has been up once."""
+    return ["\n".join(sorted(map(str, Path("/run/netns").glob("*"))))] + [
+        run(command).replace("qdisc noop", "qdisc noqueue") for command in (
+            "ip -o link", "ip rule", "ip route show table all", "rdma link",
+            "sysctl net.ipv4.conf.all net.ipv4.conf.default")]
 
 
 def refused(words, status, *parts):
