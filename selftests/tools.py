@@ -152,8 +152,9 @@ def tables_are_aligned():
     switch = Switch()
     switch.send(0, 1, 12)
     switch.wires[1].expect(12)
-    for command, first_row in ("port show dev p1", 3), ("stats show dev p1", 1):
-        rows = switch.netns.run(f"rocectl {command}").splitlines()[first_row:]
+    for command in "port show dev p1", "stats show dev p1":
+        text = switch.netns.run(f"rocectl {command}")
+        rows = text[text.index("  queue "):].splitlines()
         ends = {tuple(word.end() for word in re.finditer(r"\S+", row))[1:] for row in rows}
         equal(len(ends), 1, f"the columns of {rows}")
     contains(" ".join(" ".join(rows).split()), "tx_bytes 0 0 0 12000 0 0 0 0")

@@ -10,6 +10,21 @@ else
 fi
 export ROCE_GUEST=1 ROCE_CLOCK ROCE_MODULE TERM
 
+# Each open() of a host's file asks the host, and so does each symbolic link. While the guest
+# waits, the instruction clock skips ahead, by seconds if the host is busy. A touch copies what
+# the timed tests run into the guest's own memory.
+keep_programs() {
+	local programs files
+
+	mapfile -t programs < <(type -P rocectl rocelab roce-healthd ip tc rdma)
+	mapfile -t files < <(printf '%s\n' "${programs[@]}" && ldd "${programs[@]}" | grep -o '/[^ :]*' |
+		sort -u)
+	files+=(/etc/ld.so.cache /usr/lib/locale/C.utf8/LC_CTYPE /usr/share/locale/locale.alias
+		/usr/lib/*/gconv/gconv-modules.cache "${TC_LIB_DIR:-/}"/*.so "${IP_LIB_DIR:-/}"/*.so)
+	touch -ca "${files[@]}"
+	touch -cah "${files[@]}" /{bin,sbin,lib,lib64}
+}
+
 run() {
 	if [ ! "$KERNEL/root" -ef / ]; then
 		mkdir -p /lib/modules
@@ -17,6 +32,8 @@ run() {
 	fi
 	ip link set lo up && insmod "$ROCE_MODULE" && cd "$directory" &&
 		insmod "${ROCE_MODULE%/*}/wire/rocewire.ko" || return
+
+	[ "$ROCE_CLOCK" != instructions ] || keep_programs
 
 	if [ ${#command[@]} = 0 ]; then
 		setsid -c bash --norc -i
