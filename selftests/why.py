@@ -70,10 +70,13 @@ def a_deadlock_forms_is_named_and_is_broken_by_the_watchdog():
     mesh, count = Mesh(1, 1, 1, ring=True, options="rate 10mbit watchdog off", host="cc none"), 600
     for wire in mesh.wires:
         wire.take()
-    mesh.set("rate 100kbit")
+    # With equal thresholds the ring is on the edge, and whether it stops depends on who starts.
+    for switch in mesh.switches:
+        switch.rocectl("port set dev west order any queue 3 xon 10kb xoff 20kb")
+    mesh.outside.rocectl("port set dev * rate 100kbit")
     for source in range(3):
         mesh.send(source, (source + 2) % 3, count)
-    mesh.set("rate 10mbit")
+    mesh.outside.rocectl("port set dev * rate 10mbit")
 
     def sent():
         return mesh.total("tx_packets")
