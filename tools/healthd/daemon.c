@@ -109,7 +109,7 @@ static int check_apart(const struct config *config, struct error *err)
 	ino_t spaces[MAX_NODES];
 
 	for (size_t i = 0; i < config->node_count; i++) {
-		spaces[i] = space_identity(config->nodes[i].netns);
+		spaces[i] = netns_identity(config->nodes[i].netns);
 		for (size_t k = 0; k < i; k++)
 			if (spaces[k] == spaces[i])
 				return fail(

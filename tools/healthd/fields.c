@@ -55,12 +55,10 @@ int field_device(struct document *doc, item *mapping, const char *key, char **na
 		key, *name, IF_NAMESIZE - 1);
 }
 
-static void prepend(char **text, const char *head, size_t len)
+static void replace(char **text, char *new)
 {
-	char *whole = formatted("%.*s%s", (int)len, head, *text);
-
 	free(*text);
-	*text = whole;
+	*text = new;
 }
 
 /* The daemon and those who ask it must agree on a path, wherever they were started. */
@@ -69,7 +67,7 @@ static void anchor(const struct document *doc, char **path)
 	const char *slash = strrchr(doc->path, '/');
 
 	if (**path != '/' && slash)
-		prepend(path, doc->path, slash + 1 - doc->path);
+		replace(path, formatted("%.*s%s", (int)(slash + 1 - doc->path), doc->path, *path));
 }
 
 int field_path(struct document *doc, item *mapping, const char *key, char **path)
@@ -83,8 +81,6 @@ int field_path(struct document *doc, item *mapping, const char *key, char **path
 
 int field_netns(struct document *doc, item *mapping, char **path)
 {
-	static const char directory[] = "/run/netns/";
-
 	if (field_text(doc, mapping, "netns", OPTIONAL, path))
 		return -1;
 	if (!*path || **path == '/')
@@ -92,7 +88,7 @@ int field_netns(struct document *doc, item *mapping, char **path)
 	if (strchr(*path, '/'))
 		return item_fail(doc, item_get(doc, mapping, "netns"),
 				 "netns: \"%.64s\" is neither a name nor an absolute path", *path);
-	prepend(path, directory, strlen(directory));
+	replace(path, netns_path(*path));
 	return 0;
 }
 

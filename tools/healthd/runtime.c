@@ -99,7 +99,7 @@ static void sweep_claims(struct json_object *claims)
 		struct netlink nl = {};
 		struct error err;
 
-		if (space_identity(path) != (ino_t)member_int(space, "inode"))
+		if (netns_identity(path) != (ino_t)member_int(space, "inode"))
 			continue;
 		if (space_open(&nl, path, &err) || fib_sweep(&nl, &routing, &err))
 			warn_user("after the last run: %s", err.text);
@@ -121,7 +121,7 @@ static struct json_object *new_claims(const struct config *config)
 
 		if (path)
 			json_add_string(space, "netns", path);
-		json_add_number(space, "inode", UNIT_NUMBER, space_identity(path));
+		json_add_number(space, "inode", UNIT_NUMBER, netns_identity(path));
 	}
 	return claims;
 }

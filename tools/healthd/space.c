@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "space.h"
@@ -50,13 +49,6 @@ int space_open(struct netlink *nl, const char *path, struct error *err)
 	ret = visit(nl, there, path, err);
 	close(there);
 	return ret;
-}
-
-ino_t space_identity(const char *path)
-{
-	struct stat status;
-
-	return stat(path ?: OWN, &status) ? 0 : status.st_ino;
 }
 
 static bool ask(struct netlink *nl, unsigned long question, const char *name, struct ifreq *request)

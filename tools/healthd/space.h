@@ -2,8 +2,6 @@
 #ifndef HEALTHD_SPACE_H
 #define HEALTHD_SPACE_H
 
-#include <sys/types.h>
-
 #include "netlink.h"
 
 /* A device, as it is now. Its index is 0 if there is none. */
@@ -14,7 +12,6 @@ struct device {
 
 /* Open rtnetlink in the namespace at @path, or in our own for NULL. */
 int space_open(struct netlink *nl, const char *path, struct error *err);
-ino_t space_identity(const char *path);
 
 bool device_is_running(struct netlink *nl, const char *name);
 struct device device_find(struct netlink *nl, const char *name);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "util.h"
@@ -98,6 +99,13 @@ void sleep_ns(uint64_t ns)
 char *netns_path(const char *name)
 {
 	return formatted("%s%s", *name == '/' ? "" : "/run/netns/", name);
+}
+
+ino_t netns_identity(const char *path)
+{
+	struct stat status;
+
+	return stat(path ?: "/proc/thread-self/ns/net", &status) ? 0 : status.st_ino;
 }
 
 bool is_device_name(const char *name)

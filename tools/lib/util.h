@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 #include <time.h>
 
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
@@ -41,6 +42,8 @@ void free_strings(char **strings, size_t count);
 
 /* Of a name of "ip netns", or of an absolute path. The caller frees it. */
 char *netns_path(const char *name);
+/* The inode of the namespace at @path, or with NULL of our own; 0 if there is none. */
+ino_t netns_identity(const char *path);
 bool is_device_name(const char *name);
 
 #define MILLISECOND_NS 1000000ULL

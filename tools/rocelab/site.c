@@ -149,17 +149,9 @@ static char *name_from(const char *wish, unsigned int number)
 	return name;
 }
 
-static ino_t own_namespace(void)
-{
-	struct stat status = {};
-
-	stat("/proc/thread-self/ns/net", &status);
-	return status.st_ino;
-}
-
 static int open_and_lock(struct site *site, const char *name, struct error *err)
 {
-	struct quantity home = unit_exact(UNIT_NUMBER, own_namespace());
+	struct quantity home = unit_exact(UNIT_NUMBER, netns_identity(NULL));
 
 	if (site_open(site, name, err))
 		return -1;
@@ -247,7 +239,7 @@ static bool is_at_home(const struct site *site)
 	if (site->slot < 0 && !site_has(site, "journal"))
 		return true;
 	return readlinkat(site->lock, "home", text, sizeof(text) - 1) < 0 ||
-	       strtoull(text, NULL, 10) == own_namespace();
+	       strtoull(text, NULL, 10) == netns_identity(NULL);
 }
 
 static int keep(struct site *site, const struct error *err)
