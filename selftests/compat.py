@@ -164,7 +164,8 @@ def json_of_events():
     switch.send(0, 1, 150)
     monitor.wait("drop")
     switch.set("p1", "watchdog drop watchdog-detect 50ms watchdog-restore 50ms")
-    monitor.wait("restore")
+    for kind in "xoff", "storm", "xon", "restore":
+        monitor.wait(kind)
     pinned("events.json", set().union(*(fields(f"rocectl monitor {event['event']}", event)
                                         for event in monitor.events())))
 

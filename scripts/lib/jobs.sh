@@ -28,6 +28,22 @@ run_job() {
 		grep -q '^  not ok' "$log" || echo "  not ok 0 $name" | tee -a "$log"
 }
 
+# Each failed case, after what it printed. Of a job that failed by itself, that is its last lines.
+show_failures() {
+	local log
+
+	for log; do
+		awk -v job="$(basename "$log" .log)" '
+			/^  not ok / {
+				for (i = n > 25 ? n - 25 : 0; i < n; i++)
+					print "[" job "] " said[i]
+				print "[" job "] " $0
+			}
+			/^  (not )?ok / { n = 0; next }
+			{ said[n++] = $0 }' n=0 "$log"
+	done
+}
+
 # Run them all, and print the failures and the sum. It fails if any case did.
 run_jobs() {
 	local i passed skipped failed logs=()
@@ -40,7 +56,7 @@ run_jobs() {
 	done
 	wait
 
-	grep -H '^  not ok' "${logs[@]}" || true
+	show_failures "${logs[@]}"
 	read -r passed failed skipped < <(awk '
 		/^  (ok |1\.\.0 ).*# SKIP/ { skipped++; next }
 		/^  ok / { passed++ }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """rocectl monitor, listening."""
 
+import contextlib
 import json
 import os
 
@@ -18,9 +19,15 @@ class Monitor:
         """A generic netlink socket with a group is a row of the namespace's table."""
         with open(f"/proc/{self.process.pid}/net/netlink") as table:
             rows = [line.split() for line in table]
-        own = {os.readlink(entry.path) for entry in os.scandir(f"/proc/{self.process.pid}/fd")}
+        own = set(self._open_files())
         return any(row[1] == "16" and int(row[3], 16) and f"socket:[{row[-1]}]" in own
                    for row in rows[1:])
+
+    def _open_files(self):
+        """While it starts on another CPU, it closes files between our listing and our look."""
+        for entry in os.scandir(f"/proc/{self.process.pid}/fd"):
+            with contextlib.suppress(FileNotFoundError):
+                yield os.readlink(entry.path)
 
     def lines(self):
         return self.path.read_text().split("\n")[:-1]
