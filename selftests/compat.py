@@ -157,6 +157,15 @@ def json_of_diagnosis():
 
 
 @case()
+def json_of_a_wait_for_credit():
+    switch = Switch(options=f"{SLOW} watchdog off")
+    switch.set("p1", "queue 3 credit 32kb")
+    switch.send(0, 1, 5)
+    causes = until(lambda: switch.netns.json("why"), "a cause")
+    pinned("credit.json", fields("rocectl why", causes))
+
+
+@case()
 def json_of_events():
     switch = Switch(options=f"{SLOW} watchdog off queue 3 headroom 10000")
     monitor = Monitor(switch.netns)
@@ -201,6 +210,14 @@ def a_lab_file(name):
         columns = (result.directory / table).read_text().split("\n")[0].split(",")
         facts |= {f"{table} {i} {column}" for i, column in enumerate(columns)}
     pinned("result.json", facts)
+
+
+@case()
+def the_columns_of_a_sweep():
+    need_guest("a lab makes namespaces")
+    top = scratch()
+    run(f"rocelab run incast --set size=4kb --sweep senders=2 -o {top}")
+    pinned("sweep.csv", (top / "sweep.csv").read_text().split("\n")[0].split(","))
 
 
 @case()

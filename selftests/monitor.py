@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """rocectl monitor and rocectl top."""
 
+import json
 import re
 import signal
 import time
@@ -67,6 +68,9 @@ def events_are_shown_or_counted_as_lost_when_it(how, rounds, loses):
     until(lambda: len(monitor.lines()) + sum(count - 1 for count in lost()) == 16 * rounds,
           "every event", step=1)
     equal(bool(lost()), loses)
+    if loses:
+        first = json.loads(next(line for line in monitor.lines() if '"events"' in line))
+        check(first["event"] == "lost" and first["time_ns"] > 0, str(first))
 
 
 class Terminal:
