@@ -136,7 +136,7 @@ static int parse_scaled(enum unit unit, const char *text, uint64_t *value, struc
 	struct decimal number, divisor;
 	const char *suffix = read_decimal(text, &number), *end;
 	unsigned __int128 product;
-	uint64_t factor;
+	uint64_t factor = 0;
 
 	if (suffix && units[unit].bare == ROCE_SHARE_ONE && *suffix == '/' && number.scale == 1) {
 		end = read_decimal(suffix + 1, &divisor);
@@ -152,10 +152,10 @@ static int parse_scaled(enum unit unit, const char *text, uint64_t *value, struc
 		return fail(err, "\"%.64s\" needs a unit, with no space before it, as in %s", text,
 			    units[unit].examples);
 
-	factor = !suffix	  ? 0 :
-		 *suffix	  ? factor_of(units[unit].suffixes, suffix) :
-		 units[unit].bare ?:
-				    1;
+	if (suffix && *suffix)
+		factor = factor_of(units[unit].suffixes, suffix);
+	else if (suffix)
+		factor = units[unit].bare ?: 1;
 	if (!factor)
 		return fail(err, "\"%.64s\" is not a %s, such as %s", text, units[unit].what,
 			    units[unit].examples);

@@ -23,13 +23,13 @@ static int refuse_syntax(const struct document *doc, const yaml_parser_t *parser
 	size_t line = parser->error == YAML_READER_ERROR ?
 			      textfile_line(text, parser->problem_offset) - 1 :
 			      parser->problem_mark.line;
+	const char *cause = parser->problem ?: "this is not YAML";
 
-	return fail(doc->err, "%.200s:%zu: %s", doc->path, line + 1,
-		    line_has_tab(text, line) ?
-			    "YAML is indented with spaces, and this line has a tab" :
-		    parser->error == YAML_READER_ERROR ? "this is not UTF-8 text; save it as that" :
-		    parser->problem		       ?:
-							 "this is not YAML");
+	if (line_has_tab(text, line))
+		cause = "YAML is indented with spaces, and this line has a tab";
+	else if (parser->error == YAML_READER_ERROR)
+		cause = "this is not UTF-8 text; save it as that";
+	return fail(doc->err, "%.200s:%zu: %s", doc->path, line + 1, cause);
 }
 
 /* The loader takes quadratic time over deep nesting, so that is looked for first. */

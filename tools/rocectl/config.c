@@ -87,13 +87,11 @@ static int carry_out(struct context *ctx, const struct command *cmd, const struc
 		     struct error *err)
 {
 	bool prune = cmd->flags[FLAG_PRUNE].text, dry = cmd->flags[FLAG_DRY_RUN].text;
+	const char *fate = "stays as it is; --prune deletes it";
 
-	if (plan_check(ctx, plan, prune, err) ||
-	    mention_others(ctx, plan,
-			   !prune ? "stays as it is; --prune deletes it" :
-			   dry	  ? "would be deleted" :
-				    "is deleted",
-			   err))
+	if (prune)
+		fate = dry ? "would be deleted" : "is deleted";
+	if (plan_check(ctx, plan, prune, err) || mention_others(ctx, plan, fate, err))
 		return -1;
 	if (!dry)
 		return plan_apply(ctx, plan, prune, err);

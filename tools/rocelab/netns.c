@@ -36,16 +36,23 @@ int netns_open_own(void)
 	return open(OWN, O_RDONLY | O_CLOEXEC);
 }
 
+static int name_own(const char *lab, const char *node)
+{
+	char *path = formatted(DIRECTORY "/%s.%s", lab, node);
+	bool failed = share_directory() || mknod(path, S_IFREG, 0) ||
+		      mount(OWN, path, "none", MS_BIND, NULL);
+
+	free(path);
+	return failed ? -1 : 0;
+}
+
 /* The caller is left in it. */
 int netns_create(const char *lab, const char *node, struct error *err)
 {
-	char *path = formatted(DIRECTORY "/%s.%s", lab, node);
 	int fd = -1;
 
-	if (share_directory() || mknod(path, S_IFREG, 0) || unshare(CLONE_NEWNET) ||
-	    mount(OWN, path, "none", MS_BIND, NULL) || (fd = netns_open_own()) < 0)
-		error_set(err, "cannot make the namespace %s: %s", basename(path), strerror(errno));
-	free(path);
+	if (unshare(CLONE_NEWNET) || name_own(lab, node) || (fd = netns_open_own()) < 0)
+		error_set(err, "cannot make the namespace %s.%s: %s", lab, node, strerror(errno));
 	return fd;
 }
 
@@ -53,18 +60,15 @@ int netns_create(const char *lab, const char *node, struct error *err)
 int netns_adopt(const char *lab, const char *node, const char *existing, struct error *err)
 {
 	char *source = netns_path(existing);
-	char *path = formatted(DIRECTORY "/%s.%s", lab, node);
 	int fd = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
-	if (fd < 0 || setns(fd, CLONE_NEWNET) || share_directory() || mknod(path, S_IFREG, 0) ||
-	    mount(OWN, path, "none", MS_BIND, NULL)) {
+	if (fd < 0 || setns(fd, CLONE_NEWNET) || name_own(lab, node)) {
 		error_set(err, "cannot use the namespace %s: %s", existing,
 			  errno == EINVAL ? "it is no network namespace" : strerror(errno));
 		if (fd >= 0)
 			close(fd);
 		fd = -1;
 	}
-	free(path);
 	free(source);
 	return fd;
 }
