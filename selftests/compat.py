@@ -63,6 +63,10 @@ def values(label, members, but=()):
             for key, value in members.items() if key not in but}
 
 
+def columns(path):
+    return path.read_text().split("\n")[0].split(",")
+
+
 def configured():
     netns = Netns()
     netns.ip(*(f"link add p{i} up type dummy" for i in range(4)))
@@ -207,8 +211,8 @@ def a_lab_file(name):
     facts = fields("result.json", {**result, "ports": ports,
                                    "fidelity": {**result["fidelity"], "doubts": None}})
     for table in "queues.csv", "flows.csv", "pauses.csv":
-        columns = (result.directory / table).read_text().split("\n")[0].split(",")
-        facts |= {f"{table} {i} {column}" for i, column in enumerate(columns)}
+        facts |= {f"{table} {i} {column}"
+                  for i, column in enumerate(columns(result.directory / table))}
     pinned("result.json", facts)
 
 
@@ -217,7 +221,7 @@ def the_columns_of_a_sweep():
     need_guest("a lab makes namespaces")
     top = scratch()
     run(f"rocelab run incast --set size=4kb --sweep senders=2 -o {top}")
-    pinned("sweep.csv", (top / "sweep.csv").read_text().split("\n")[0].split(","))
+    pinned("sweep.csv", columns(top / "sweep.csv"))
 
 
 @case()

@@ -3,12 +3,11 @@
 # kernels: newest
 """A few huge flows: how they are spread over uplinks, and collectives."""
 
-import csv
 from statistics import mean
 
 from lib.ktap import (LONG, Skip, case, check, contains, equal, main, near, need_exact_clock, note,
                       scratch, within)
-from lib.lab import lab, lab_file, lossless, refused
+from lib.lab import lab, lab_file, lossless, read_table, refused
 from lib.system import run
 
 SMALL = "" if LONG else "size=3mb burst=1mb"
@@ -49,8 +48,7 @@ def the_gain_is_not_one_lucky_hash():
     output = run(f"rocelab run polarization --sweep balance=ecmp,flowlet,spray --seeds 20 "
                  f"-o {directory}")
     note("\n".join(line for line in output.splitlines() if "mean of 20" in line))
-    with open(directory / "sweep.csv") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_table(directory / "sweep.csv")
     equal({(row["status"], row["retransmits"]) for row in rows}, {("ok", "0")}, "the runs")
     ecmp, flowlet, spray = (mean(int(row["max_fct_ns"]) for row in rows if row["balance"] == how)
                             for how in ("ecmp", "flowlet", "spray"))

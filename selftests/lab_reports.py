@@ -3,13 +3,12 @@
 # kernels: newest
 """What a run leaves: captures, series, the page, sweeps, and the verdict on itself."""
 
-import csv
 import html
 from html.parser import HTMLParser
 
 from lib.judges import check_intact, read_pcap, tshark
 from lib.ktap import case, check, contains, equal, main, near, need_exact_clock, need_guest, scratch
-from lib.lab import lab, lab_file, lossless
+from lib.lab import lab, lab_file, lossless, read_table
 from lib.system import run
 
 PAIR = "topology: {kind: switch, hosts: 3}\ntraffic: [{pattern: incast, to: h0, size: %s}]\n"
@@ -45,8 +44,7 @@ def a_sweep_marks_what_was_refused():
     top = scratch()
     run(f"rocelab run incast --set size=20kb --sweep queue.3.wred-max=60kb,1mb "
         f"--sweep senders=2,3 --seeds 2 -o {top}")
-    with open(top / "sweep.csv") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_table(top / "sweep.csv")
     equal(len({(row["queue.3.wred-max"], row["senders"], row["seed"]) for row in rows}), 8, "runs")
     for row in rows:
         equal(row["status"] == "refused", row["queue.3.wred-max"] == "1mb", str(row))

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """rocectl monitor and rocectl top."""
 
-import json
 import re
 import signal
 import time
@@ -69,7 +68,7 @@ def events_are_shown_or_counted_as_lost_when_it(how, rounds, loses):
           "every event", step=1)
     equal(bool(lost()), loses)
     if loses:
-        first = json.loads(next(line for line in monitor.lines() if '"events"' in line))
+        first = next(event for event in monitor.events() if "events" in event)
         check(first["event"] == "lost" and first["time_ns"] > 0, str(first))
 
 

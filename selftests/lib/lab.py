@@ -11,6 +11,11 @@ from .ktap import check, defer, equal, exact_clock, need_guest, note, scratch, u
 from .system import attempt, run
 
 
+def read_table(path):
+    with open(path) as file:
+        return list(csv.DictReader(file))
+
+
 class Result(dict):
     """result.json, which knows where it came from."""
 
@@ -20,8 +25,7 @@ class Result(dict):
         self.times = [flow["fct_ns"] for flow in self["flows"]]
 
     def table(self, name):
-        with open(self.directory / name) as file:
-            return list(csv.DictReader(file))
+        return read_table(self.directory / name)
 
     def counter(self, name, node, port=None):
         return sum(entry["counters"].get(name, 0) for entry in self["ports"]
