@@ -6,6 +6,7 @@
 import json
 import signal
 import time
+from statistics import mean
 
 from lib.health import Cluster, Daemon
 from lib.ktap import (case, check, contains, equal, has, main, need_exact_clock, note, scratch,
@@ -14,6 +15,8 @@ from lib.rdma import Fabric
 from lib.steady import steady
 from lib.switch import Switch
 from lib.system import ROOT, attempt
+
+UNKNOWN = 0.5
 
 
 def routing(gpu):
@@ -162,23 +165,31 @@ def it_removes_only_its_own_routes_also_after_a_kill():
     equal(routing(a0), before[0])
 
 
-@case((1, 0.9, 0.96), (3, 0.15, 0.4))
-def soft_roce_senders_into_one_port(senders, low, high):
-    """One sender fills the port too, so only DCQCN's marks and queue tell the two apart."""
+@case((1, 0.9, 0.96, 0.96), (3, 0.15, 0.35, UNKNOWN))
+def soft_roce_senders_into_one_port(senders, low, high_mean, high):
+    """One sender fills the port too, so only DCQCN's marks and queue tell the two apart.
+
+    Marks are random, and so is the score's peak between them. It must never make a congested
+    rail look better than one of which nothing is known.
+    """
     need_exact_clock()
     rate = 100_000_000
     fabric = Fabric(4)
-    fabric.add_ports(f"rate {rate}bit")
+    # At the switch's own rate, a sender would never let the queue of a burst drain.
+    fabric.add_ports(switch=f"rate {rate}bit", host=f"rate {rate * 98 // 100}bit")
     *hosts, receiver = fabric.hosts
-    daemon = Daemon(receiver.switch, interval="10ms", agents=[{"name": "rail"}]).start()
     outcome = steady(fabric, [(host, receiver) for host in hosts[:senders]], rate, window=1000)
+    # It starts late, because a full port would long remember the queue of the first burst.
+    daemon = Daemon(receiver.switch, interval="10ms", agents=[{"name": "rail"}]).start()
+    until(lambda: daemon.score("rail")["score"] <= high_mean, "the score to settle")
 
     scores = []
-    for _ in range(50):
+    for _ in range(100):
         time.sleep(0.01)
         scores.append(daemon.score("rail")["score"])
     note(f"{outcome}; scores {scores}")
     check(outcome.busy > 0.8, "the port is not full")
+    within(mean(scores), low, high_mean, "the mean score")
     for score in min(scores), max(scores):
         within(score, low, high, "the score")
 
