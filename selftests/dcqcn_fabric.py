@@ -16,7 +16,8 @@ RATE = 100e6
 
 def shares(fabric, pairs, cc):
     fabric.add_ports(f"rate {RATE:.0f}bit", host=f"cc {cc}")
-    result = steady(fabric, pairs, RATE, window=16000 if cc == "dcqcn" else 6000)
+    # Marks are random, so DCQCN's shares take long to even out.
+    result = steady(fabric, pairs, RATE, window=48000 if cc == "dcqcn" else 6000)
     note(result)
     equal((fabric.total("drops"), fabric.retransmissions()), (0, 0), "drops and retransmissions")
     return result.shares

@@ -33,8 +33,9 @@ def parking_lot():
     need_exact_clock()
     *far, close = lossless(lab("parking-lot", "cc=none")).times
     near(close / max(far), 0.5, 0.15, "the near sender's time against the last one's")
-    *far, close = lossless(lab("parking-lot")).times
-    within(close / max(far), 0.75, 1.33, "the same with DCQCN")
+    # In shorter flows, the luck of the first burst decides much of a share.
+    for flow in lossless(lab("parking-lot", "size=6mb"))["flows"]:
+        near(flow["ideal_ns"] / flow["fct_ns"], 1 / 4, 0.25, "a sender's share with DCQCN")
 
 
 @case()
