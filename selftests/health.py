@@ -181,7 +181,7 @@ def soft_roce_senders_into_one_port(senders, low, high_mean, high):
     outcome = steady(fabric, [(host, receiver) for host in hosts[:senders]], rate, window=1000)
     # It starts late, because a full port would long remember the queue of the first burst.
     daemon = Daemon(receiver.switch, interval="10ms", agents=[{"name": "rail"}]).start()
-    until(lambda: daemon.score("rail")["score"] <= high_mean, "the score to settle")
+    until(lambda: low + 0.02 < daemon.score("rail")["score"] <= high_mean, "the score to settle")
 
     scores = []
     for _ in range(100):
