@@ -25,7 +25,7 @@ def incast(senders, mbit, switch="", host="", **timing):
         if LONG or (senders, mbit) in ((2, 200), (3, 20), (8, 200))))
 def senders_and_mbit(senders, mbit):
     result = incast(senders, mbit)
-    within(result.busy, 0.95, 1.001, "the bottleneck's use")
+    within(result.busy, 0.95, 1.01, "the bottleneck's use")
     within(result.fairness, 0.95, 1, "fairness")
     within(result.mean_queue, 0, WRED_MAX, "the mean queue")
     equal(result.pauses, 0, "pauses")

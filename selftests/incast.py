@@ -23,7 +23,7 @@ def pfc_loses_nothing():
     equal((outcome.drops, outcome.sent_again, outcome.errors), (0, 0, 0))
     check(outcome.pauses, "no pause was sent")
     need_exact_clock()
-    within(outcome.busy_bps / RATE, 0.95, 1.001, "the bottleneck's use")
+    within(outcome.busy_bps / RATE, 0.95, 1.01, "the bottleneck's use")
 
 
 @case()

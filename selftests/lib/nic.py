@@ -6,6 +6,8 @@
 The stack plays Soft-RoCE on the port's own device, and the peer the rest of the fabric.
 """
 
+import time
+
 from . import frames
 from .frames import ACK, CE, CNP, UD_SEND
 from .switch import Links
@@ -39,6 +41,8 @@ class Connection:
 
     def notify(self, count=1):
         self.receive(count, opcode=CNP, dscp=48, size=94 if ":" in self.local else 74, sport=0)
+        # The kernel may leave them to ksoftirqd, and a packet sent now would overtake them.
+        time.sleep(0.002)
 
     def pair_as_sender(self, psn=0):
         self.send(psn=psn, size=100)
