@@ -48,8 +48,10 @@ def short_flows_cost_no_more_each_when_there_are_more():
 
 @case()
 def as_many_long_flows_at_once_as_the_limit_and_no_more():
+    """The round trip is long enough for all to start before the first can end."""
     need_long("the limit")
-    text = SWITCH + "payload: 64\ntraffic: {from: h0..h1, to: h2, size: 576, count: %d}\n"
+    text = (SWITCH + "payload: 64\ndelay: 30us\n"
+            "traffic: {from: h0..h1, to: h2, size: 576, count: %d}\n")
     equal(len(lossless(lab(lab_file(text % (MOST_AT_ONCE // 2)), "cc=none")).times), MOST_AT_ONCE)
     refused(["run", lab_file(text % (MOST_AT_ONCE // 2 + 1)), "-o", scratch()], 1,
             f"limit of {MOST_AT_ONCE}")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lib.ktap import (LONG, case, check, contains, defer, equal, main, near, need_exact_clock,
                       need_guest, note, scope, within)
-from lib.lab import by_arithmetic, lab, lab_file, lossless
+from lib.lab import by_arithmetic, lab, lab_file, lossless, sim
 
 TOLERANCE = 0.05
 PARAMETERS = Path("/sys/module/sch_roce/parameters")
@@ -90,6 +90,19 @@ def many_tiny_flows_take_the_time_of_their_frames():
     need_exact_clock()
     result = lossless(lab(one_switch("{from: h0, to: h1, size: 48, count: 700}"), "payload=4096"))
     near(result["max_fct_ns"], by_arithmetic(48, 700, 4096), TOLERANCE, "the last flow's time")
+
+
+@case()
+def flows_that_end_early_because_others_start_late_are_noticed():
+    """Each flow meets its turn on the link, but the first ones send their second packets early."""
+    need_exact_clock()
+    path = one_switch("{from: h0, to: h1, size: 9001, count: 200, every: 20ns}")
+    settings = "payload=9000 delay=100ns cc=none"
+    right = sim(path, settings)["mean_fct_ns"]
+    hurried = lab(path, f"{settings} dilation=800", trusted=False)
+    within(hurried["mean_fct_ns"] / right, 0.5, 1 - TOLERANCE, "the mean time")
+    contains(" ".join(hurried["fidelity"]["doubts"]), "the engine was late")
+    near(lab(path, settings)["mean_fct_ns"], right, TOLERANCE, "with automatic dilation")
 
 
 @case()

@@ -2,7 +2,8 @@
 /*
  * The dilation that a lab's flow starts and short messages need. The machine is taken as one
  * server, which starts the flows in the order of the schedule. A flow is late by the work
- * that is left before it when its turn comes, and by what its own round trip costs.
+ * that is left before it when its turn comes, and by what its own round trip costs. Flows that
+ * wait for each other must also start close enough together to keep their order.
  */
 
 #include <math.h>
@@ -36,6 +37,8 @@ struct start {
 	uint64_t bytes; /* that are sent before it waits for an ACK */
 	uint64_t due_ns, turn_ns;
 	double span_ns; /* the least that it takes from its turn on */
+	double backlog_ns; /* of its turn */
+	double wait_ns; /* for other flows */
 	double work_ns, own_ns; /* how long it keeps the machine busy, and how late that makes it */
 };
 
@@ -117,13 +120,24 @@ static void share_links(const struct routing *routing, struct start *first, stru
 	for (struct start *start = first; start < end; start++) {
 		uint32_t src = start->flow->src, dst = start->flow->dst;
 
-		if (!is_dependent(start->flow))
-			start->span_ns +=
-				fmax(link_ns(routing, src, (sent[src] - 1) * early_bytes),
-				     link_ns(routing, dst, (received[dst] - 1) * early_bytes));
+		if (is_dependent(start->flow))
+			continue;
+		start->wait_ns = fmax(link_ns(routing, src, (sent[src] - 1) * early_bytes),
+				      link_ns(routing, dst, (received[dst] - 1) * early_bytes));
+		start->span_ns += start->wait_ns;
 	}
 	for (const struct start *start = first; start < end; start++)
 		sent[start->flow->src] = received[start->flow->dst] = 0;
+}
+
+static void take_turn(const struct routing *routing, struct turns *turns, struct start *start)
+{
+	struct turn turn = path_take_turn(routing, turns, start->flow, start->due_ns);
+
+	start->turn_ns = turn.at_ns;
+	start->backlog_ns = turn.backlog_ns;
+	if (turn.at_ns > start->due_ns)
+		start->wait_ns = fmax(start->wait_ns, turn.backlog_ns);
 }
 
 static void take_turns(const struct routing *routing, struct start *starts, size_t count)
@@ -142,8 +156,7 @@ static void take_turns(const struct routing *routing, struct start *starts, size
 		for (; starts[line].flow->operation != starts[i].flow->operation; line++)
 			turns[starts[line].flow->src] = (struct turns){};
 		if (!is_dependent(starts[i].flow))
-			starts[i].turn_ns =
-				path_take_turn(routing, turns, starts[i].flow, starts[i].due_ns);
+			take_turn(routing, turns, &starts[i]);
 	}
 	qsort(starts, count, sizeof(*starts), compare_turns);
 	free(tally);
@@ -153,6 +166,7 @@ static void take_turns(const struct routing *routing, struct start *starts, size
 static bool keeps_up(const struct start *starts, size_t count, double factor)
 {
 	double free_ns = 0; /* when the machine has started those before */
+	double changed_ns = 0, all_ns = 0;
 
 	for (const struct start *start = starts; start < starts + count; start++) {
 		double due_ns = (double)start->due_ns, turn_ns = (double)start->turn_ns;
@@ -163,11 +177,14 @@ static bool keeps_up(const struct start *starts, size_t count, double factor)
 		if (!is_dependent(start->flow)) {
 			late_ns += fmax(free_ns - turn_ns, 0);
 			free_ns = fmax(free_ns, due_ns) + start->work_ns / factor;
+			changed_ns += reordered_share(free_ns - due_ns, start->backlog_ns) *
+				      start->wait_ns;
+			all_ns += fmax(start->span_ns, start->wait_ns);
 		}
 		if (late_ns > LATE_SHARE * (turn_ns - due_ns + start->span_ns))
 			return false;
 	}
-	return true;
+	return changed_ns <= LATE_SHARE * all_ns;
 }
 
 double forecast_dilation(const struct lab *lab, const struct speed *speed)

@@ -169,21 +169,27 @@ double paths_latency_ns(const struct routing *routing, uint32_t src, uint32_t ds
 }
 
 /* One that is due before the last waits for none, so no lateness of the engine is hidden. */
-uint64_t path_take_turn(const struct routing *routing, struct turns *turns, const struct flow *flow,
-			uint64_t due_ns)
+struct turn path_take_turn(const struct routing *routing, struct turns *turns,
+			   const struct flow *flow, uint64_t due_ns)
 {
 	const struct lab *lab = routing->lab;
 	struct turns *host = &turns[flow->src];
-	uint64_t bytes =
-		MIN(MIN(flow->bytes, flow->burst_bytes ?: UINT64_MAX), lab->options.payload);
-	double turn_ns =
-		due_ns < host->due_ns ? (double)due_ns : MAX((double)due_ns, host->free_ns);
+	uint64_t bps = lab_link_of(lab, *routing->routers[flow->src].ports)->bps;
+	uint64_t bytes = MIN(flow_step_bytes(flow), flow->burst_bytes ?: UINT64_MAX);
+	uint64_t first_bytes = MIN(bytes, lab->options.payload);
+	double turn_ns;
 
+	if (due_ns < host->due_ns)
+		*host = (struct turns){};
+	turn_ns = MAX((double)due_ns, host->free_ns);
 	host->due_ns = due_ns;
-	host->free_ns =
-		turn_ns + bytes_ns((double)lab_wire_bytes(lab, bytes),
-				   lab_link_of(lab, *routing->routers[flow->src].ports)->bps);
-	return (uint64_t)turn_ns;
+	host->free_ns = turn_ns + bytes_ns((double)lab_wire_bytes(lab, first_bytes), bps);
+	host->drained_ns = MAX((double)due_ns, host->drained_ns) +
+			   bytes_ns((double)lab_wire_bytes(lab, bytes), bps);
+	return (struct turn){
+		.at_ns = (uint64_t)turn_ns,
+		.backlog_ns = bytes > first_bytes ? (float)(host->drained_ns - (double)due_ns) : 0,
+	};
 }
 
 /* A switch that no generator has placed is one tier above its lowest neighbour. */

@@ -2,6 +2,8 @@
 #ifndef ROCELAB_PATHS_H
 #define ROCELAB_PATHS_H
 
+#include <math.h>
+
 #include "model/routing.h"
 
 struct path {
@@ -29,10 +31,26 @@ struct path path_between(const struct routing *routing, uint32_t src, uint32_t d
 struct turns {
 	uint64_t due_ns; /* of the last message */
 	double free_ns; /* when its first packet will have left */
+	double drained_ns; /* and all of it, if nothing holds the link back */
+};
+
+struct turn {
+	uint64_t at_ns;
+	float backlog_ns; /* the link's time for the message and those before it; 0 for one packet */
 };
 
 /* For a message of @flow that is due at @due_ns. @turns is by node. */
-uint64_t path_take_turn(const struct routing *routing, struct turns *turns, const struct flow *flow,
-			uint64_t due_ns);
+struct turn path_take_turn(const struct routing *routing, struct turns *turns,
+			   const struct flow *flow, uint64_t due_ns);
+
+/*
+ * A message that starts @late_ns after it was due may still meet its turn. But the later packets
+ * of the messages before it have gone ahead meanwhile, so those end early. Return the share by
+ * which that cuts their wait for each other: a half, if each is over before the next starts.
+ */
+static inline double reordered_share(double late_ns, double backlog_ns)
+{
+	return backlog_ns > 0 ? fmin(late_ns / backlog_ns, 1) / 2 : 0;
+}
 
 #endif /* ROCELAB_PATHS_H */

@@ -21,6 +21,7 @@ struct progress {
 	uint64_t posted_bytes, acknowledged_bytes;
 	uint64_t late_ns; /* on the backend's clock; while under way, less common_late_ns */
 	struct totals totals; /* these two are of a connection's first flow */
+	float reordered_share; /* of its wait for other flows; the mean over its bytes */
 	uint32_t at; /* the flow whose connection its next message takes */
 	bool broken;
 	bool over;
@@ -32,6 +33,7 @@ struct progress {
 
 struct due {
 	uint64_t time_ns, turn_ns;
+	float backlog_ns;
 	uint32_t flow;
 };
 
@@ -64,10 +66,12 @@ static uint64_t next_due_ns(const struct schedule *s)
 static void push(struct schedule *s, uint32_t flow, uint64_t model_ns)
 {
 	const struct run *run = s->run;
-	const struct due due = { model_ns,
-				 path_take_turn(run->routing, s->turns,
-						&run->lab->flows[s->flows[flow].at], model_ns),
-				 flow };
+	const struct turn turn = path_take_turn(run->routing, s->turns,
+						&run->lab->flows[s->flows[flow].at], model_ns);
+	const struct due due = { .time_ns = model_ns,
+				 .turn_ns = turn.at_ns,
+				 .backlog_ns = turn.backlog_ns,
+				 .flow = flow };
 	size_t at = s->heap_count++;
 
 	for (; at && is_before(&due, &s->heap[(at - 1) / 2]); at = (at - 1) / 2)
@@ -268,6 +272,17 @@ static void note_start(struct schedule *s, const struct due *due, uint64_t now)
 		      s->run->lab->flows[due->flow].operation == NONE ? late_ns : 2 * late_ns);
 }
 
+static void note_reordering(struct schedule *s, const struct due *due, uint64_t now)
+{
+	const struct flow *flow = &s->run->lab->flows[due->flow];
+	uint64_t bytes = MIN(flow_step_bytes(flow), flow->burst_bytes ?: UINT64_MAX);
+	double late_ns = (double)(now - MIN(now, run_clock_ns(s->run, due->time_ns))) /
+			 (double)s->run->outcome->dilation;
+
+	s->flows[due->flow].reordered_share += (float)(reordered_share(late_ns, due->backlog_ns) *
+						       (double)bytes / (double)flow->bytes);
+}
+
 /* Arrivals go before a message that is due, if its turn is yet to come. */
 static int on_timer(struct timer *timer, struct error *err)
 {
@@ -280,7 +295,10 @@ static int on_timer(struct timer *timer, struct error *err)
 		if (send_next(s, due.flow, err))
 			return -1;
 		now = run_now_ns(s->run);
-		note_start(s, &due, now);
+		if (!s->run->virtual_time) {
+			note_start(s, &due, now);
+			note_reordering(s, &due, now);
+		}
 		if (!s->heap_count || run_clock_ns(s->run, s->heap->turn_ns) > now)
 			break;
 	}
@@ -404,9 +422,35 @@ static double time_taken_ns(const struct schedule *s, uint32_t index)
 			(operation == NONE ? 0 : s->run->lab->operations[operation].step_ns));
 }
 
+/* Its time with nothing else in the fabric. The ideal one is as if it had no bursts. */
+static double time_alone_ns(const struct run *run, const struct flow *flow)
+{
+	uint64_t gaps = howmany(flow->bytes, flow->burst_bytes ?: flow->bytes) - 1;
+
+	if (!gaps)
+		return (double)flow->ideal_ns;
+	return (double)(flow->ideal_ns + gaps * flow->gap_ns) +
+	       (double)gaps * path_between(run->routing, flow->src, flow->dst).round_trip_ns;
+}
+
+/* By how much the order of late starts may have changed the mean of the flows' times. */
+static double mean_reordered_share(const struct schedule *s)
+{
+	double changed_ns = 0, all_ns = 0;
+
+	for (uint32_t i = 0; i < s->run->outcome->flow_count; i++) {
+		double time_ns = time_taken_ns(s, i);
+
+		all_ns += time_ns;
+		changed_ns += s->flows[i].reordered_share *
+			      fmax(time_ns - time_alone_ns(s->run, &s->run->lab->flows[i]), 0);
+	}
+	return changed_ns / fmax(all_ns, 1);
+}
+
 /*
  * The share of a flow's time that is the machine's lateness, by the flows that the metrics of
- * a run depend on: all but the worst hundredth, and the one that took longest.
+ * a run depend on: all but the worst hundredth, the one that took longest, and their mean.
  */
 void schedule_end(struct schedule *s)
 {
@@ -443,6 +487,7 @@ void schedule_end(struct schedule *s)
 	if (count)
 		outcome->engine_late_share =
 			fmax(outcome->engine_late_share, shares[count - 1 - count / 100]);
+	outcome->engine_late_share = fmax(outcome->engine_late_share, mean_reordered_share(s));
 	free(shares);
 }
 
