@@ -106,7 +106,9 @@ def an_unknown_section_is_refused():
 @case()
 def a_section_without_its_peers_is_left_out_unless_it_is_named():
     known = {"plain": Section(["true"], []), "peers": Section(["true"], [], ("ROCE_UNSET",))}
-    equal(choose(known, []), [known["plain"]])
+    with contextlib.redirect_stderr(io.StringIO()) as said:
+        equal(choose(known, []), [known["plain"]])
+    contains(said.getvalue(), "peers is left as it is")
     try:
         choose(known, ["peers"])
     except ValueError as error:

@@ -37,7 +37,7 @@ void counters_add(struct counters *sum, const struct counters *more,
 #define ALL_QUEUES (BIT(ROCE_QUEUES) - 1)
 
 #define for_each_queue(queue, mask) \
-	for (unsigned int (queue) = 0; (queue) < ROCE_QUEUES; (queue)++) \
+	for (unsigned int(queue) = 0; (queue) < ROCE_QUEUES; (queue)++) \
 		if ((mask)&BIT(queue))
 
 #endif /* ROCE_COUNTERS_H */

@@ -35,7 +35,7 @@ void configdb_close(struct configdb *db);
 struct lh_entry *configdb_first(const struct configdb *db, const char *table);
 
 #define configdb_for_each(db, table, at) \
-	for (struct lh_entry *(at) = configdb_first(db, table); (at) && !(db)->im->failed; \
+	for (struct lh_entry * (at) = configdb_first(db, table); (at) && !(db)->im->failed; \
 	     (at) = (at)->next)
 
 /* The second does not count as reading it. */
