@@ -137,6 +137,14 @@ static bool is_bond(const struct lldpad *agent, const struct port *port)
 	return !ioctl(agent->fd, SIOCBONDINFOQUERY, &request);
 }
 
+/* That is the first bit of its PFC. */
+static bool is_willing(const char *tlvs)
+{
+	const char *pfc = strstr(tlvs, TLV_PFC);
+
+	return pfc && pfc[strlen(TLV_PFC)] >= '8';
+}
+
 enum dcbx_role lldpad_role(struct lldpad *agent, const struct port *port)
 {
 	struct answer answer;
@@ -148,7 +156,8 @@ enum dcbx_role lldpad_role(struct lldpad *agent, const struct port *port)
 	/* Unless it is told otherwise it receives, although it calls that "disabled". */
 	value = ask(agent, port->name, TLV_ANY, "", &answer);
 	if (value && *value)
-		return strstr(value, TLV_APPLICATIONS) ? DCBX_LEARNER : DCBX_OWNER;
+		return strstr(value, TLV_APPLICATIONS) || is_willing(value) ? DCBX_NEGOTIATOR :
+									      DCBX_OWNER;
 
 	value = ask(agent, port->name, "", "adminStatus", &answer);
 	if (value ? strcmp(value, "disabled") : agent->is_mute)

@@ -17,7 +17,7 @@ enum dcbx_role {
 	DCBX_NONE,
 	DCBX_AT_LINK_UP, /* it is idle, but has another PFC, which it sets when the link comes up */
 	DCBX_OWNER, /* it sets them with each LLDP frame */
-	DCBX_LEARNER, /* likewise, and the neighbour gives it a map */
+	DCBX_NEGOTIATOR, /* likewise, and the neighbour gives it a map or takes its PFC */
 };
 
 /* In the caller's namespace. It fails in no way but by finding none. */

@@ -22,8 +22,8 @@ static char *fix_disable(const struct link *link)
 
 static void check_agent(struct checker *checker, const struct link *link, enum dcbx_role role)
 {
-	/* Without its neighbour, lldpad would take the map that it has learnt off the port. */
-	if (role == DCBX_LEARNER)
+	/* If either agent went quiet, the willing end would lose what it has learnt. */
+	if (role == DCBX_NEGOTIATOR)
 		report(checker, WARNING, KIND(DCBX_AGENT), link, NULL,
 		       "the DCBX agent lldpad owns it, and negotiates its PFC, weights and DSCP map with the neighbour; change those with lldptool");
 	else if (role == DCBX_OWNER)
