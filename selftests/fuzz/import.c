@@ -6,6 +6,7 @@
 #include "fuzz.h"
 #include "import/common/transcript.h"
 #include "import/format.h"
+#include "lib/kernel/ifindex.h"
 
 #define MAX_TEXT 2048
 
@@ -37,7 +38,7 @@ static const char *const samples[] = {
 };
 
 /* Every port has a device. */
-unsigned int if_nametoindex(const char *name)
+unsigned int ifindex_of_name(const char *name)
 {
 	return 1;
 }

@@ -45,6 +45,11 @@ def it_becomes_a_host_port():
 
 
 @case()
+def an_empty_output_is_named_as_that():
+    contains(attempt_load(devices("eth2"), "", "--map eth2").stderr, "the file is empty")
+
+
+@case()
 def the_command_names_the_device_and_its_last_output_counts():
     netns, lossy = devices("eth2", "eth3"), OUTPUT.replace("0   1   0", "0   0   0")
     load(netns, f"{PROMPT}mlnx_qos -i eth2\n{lossy}{PROMPT}mlnx_qos -i eth3\n{lossy}"

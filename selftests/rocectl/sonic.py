@@ -3,10 +3,13 @@
 """rocectl config load, of SONiC's config_db.json."""
 
 import json
+import re
+from pathlib import Path
 
 from lib import imports
 from lib.imports import all_load_alike, attempt_load, column, devices, mapped
-from lib.ktap import case, check, contains, equal, has, main, note, scratch, shared_file
+from lib.ktap import (case, check, contains, defer, equal, has, main, need_guest, note, scratch,
+                      shared_file)
 from lib.switch import Links
 
 # In the older style: references in brackets, and keys that are lists and ranges.
@@ -193,6 +196,22 @@ def absent_ports_bury_no_ignored_field():
         QUEUE={f"{name}|{i}": {} for name in ports for i in range(8)})
     contains(report, "and 505 more", "fields of PORT_QOS_MAP: tc_to_dscp_map")
     check(len(report) < 500, report)
+
+
+@case()
+def absent_ports_do_not_make_the_kernel_run_modprobe():
+    need_guest("the path of modprobe is the whole machine's")
+    netns, setting = devices("Ethernet0"), Path("/proc/sys/kernel/modprobe")
+    log, helper = scratch() / "log", scratch() / "modprobe"
+    helper.write_text(f'#!/bin/sh\necho "$@" >>{log}\n')
+    helper.chmod(0o755)
+    defer(setting.write_text, setting.read_text())
+    setting.write_text(str(helper))
+
+    netns.attempt("python3 -c 'import socket; socket.if_nametoindex(\"Ethernet8\")'")
+    imports.load(netns, json.dumps({"PORT": {f"Ethernet{i}": {"speed": "10000"} for i in (0, 4)},
+                                    "PORT_QOS_MAP": {"Ethernet0": {"pfc_enable": "3"}}}))
+    equal(set(re.findall(r"Ethernet\d", log.read_text())), {"Ethernet8"}, "modules asked for")
 
 
 @case()

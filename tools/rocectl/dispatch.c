@@ -11,6 +11,7 @@
 #include "config/config.h"
 #include "dispatch.h"
 #include "flags.h"
+#include "lib/kernel/ifindex.h"
 #include "lib/text/suggest.h"
 #include "top/top.h"
 
@@ -93,7 +94,7 @@ static bool is_another_device(const struct command *cmd, const char *word)
 	if (!word || is_option_word(word) || is_flag_word(word) || !strcasecmp(word, "dev"))
 		return false;
 	return !(cmd->verb->takes & TAKES_PORT_OPTIONS) || strpbrk(word, "*?[") ||
-	       if_nametoindex(word);
+	       ifindex_of_name(word);
 }
 
 static int parse_devices(struct words *words, struct command *cmd, struct error *err)

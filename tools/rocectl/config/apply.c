@@ -8,6 +8,7 @@
 #include "core/devices.h"
 #include "core/switch_change.h"
 #include "core/undo.h"
+#include "lib/kernel/ifindex.h"
 
 bool config_has(const struct config *config, const char *name)
 {
@@ -47,7 +48,7 @@ void config_free(struct config *config)
 static int find(struct context *ctx, const struct port_config *wanted, struct port *port,
 		struct error *err)
 {
-	*port = (struct port){ .ifindex = if_nametoindex(wanted->name) };
+	*port = (struct port){ .ifindex = ifindex_of_name(wanted->name) };
 	memcpy(port->name, wanted->name, sizeof(port->name));
 
 	if (!port->ifindex)

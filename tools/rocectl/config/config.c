@@ -156,12 +156,14 @@ static int parse(struct context *ctx, const struct command *cmd, char *text, str
 	if (import)
 		return import_run(ctx, cmd, import, text, config, err);
 
-	if (cmd->map_count || cmd->flags[FLAG_RATE].text)
-		return fail(err, "--map and --rate are for importing another system's file");
 	textfile_make_plain(text);
 	transcript_drop_commands(text);
 	lines_split(lines, text);
-	return config_file_parse(config, lines, err);
+	if (config_file_parse(config, lines, err))
+		return -1;
+	if (cmd->map_count || cmd->flags[FLAG_RATE].text)
+		return fail(err, "--map and --rate are for importing another system's file");
+	return 0;
 }
 
 static int with_file(struct context *ctx, const struct command *cmd,

@@ -6,6 +6,7 @@
 #include "config/config.h"
 #include "core/output.h"
 #include "core/switch_change.h"
+#include "lib/kernel/ifindex.h"
 #include "lib/kernel/sysctl.h"
 #include "lib/settings/print.h"
 
@@ -204,7 +205,7 @@ static void count_demand(struct diff *diff, const struct settings *settings)
 
 static int compare_port(struct diff *diff, const struct port_config *wanted, struct error *err)
 {
-	struct port now = { .ifindex = if_nametoindex(wanted->name) };
+	struct port now = { .ifindex = ifindex_of_name(wanted->name) };
 	struct settings then;
 
 	if (qdisc_get(&diff->ctx->route, &now, err) ||

@@ -9,6 +9,7 @@
 
 #include "core/devices.h"
 #include "lib/base/set.h"
+#include "lib/kernel/ifindex.h"
 
 #include <linux/rtnetlink.h>
 
@@ -123,15 +124,9 @@ static int select_device(struct selector *sel, unsigned int ifindex, const char 
 	return 0;
 }
 
-/* The kernel would read "eth0:1" as "eth0". */
-static unsigned int find_device(const char *name)
-{
-	return strchr(name, ':') ? 0 : if_nametoindex(name);
-}
-
 static int select_item(struct selector *sel, const char *item, struct error *err)
 {
-	unsigned int ifindex = find_device(item);
+	unsigned int ifindex = ifindex_of_name(item);
 
 	if (ifindex)
 		return select_device(sel, ifindex, item, err);
@@ -146,7 +141,7 @@ static int select_word(struct selector *sel, const char *word, struct error *err
 	char *copy, *rest;
 	int ret = 0;
 
-	if (find_device(word))
+	if (ifindex_of_name(word))
 		return select_item(sel, word, err);
 
 	copy = checked(strdup(word));

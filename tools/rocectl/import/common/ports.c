@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "import/common/import.h"
+#include "lib/kernel/ifindex.h"
 
 /* One item of --map. */
 struct map_rule {
@@ -71,14 +72,14 @@ static char *device_for(struct import *im, const char *name, const char *alias)
 				continue;
 			device = apply_rule(rule, name) ?: apply_rule(rule, alias);
 			rule->used |= device != NULL;
-			if (device && (!wild || if_nametoindex(device)))
+			if (device && (!wild || ifindex_of_name(device)))
 				return device;
 			free(device);
 		}
 	}
 
 	device = without_slashes(checked(strdup(name)));
-	if (if_nametoindex(device))
+	if (ifindex_of_name(device))
 		return device;
 	free(device);
 	return NULL;
