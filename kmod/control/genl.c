@@ -48,18 +48,27 @@ static int switch_get(struct sk_buff *skb, struct genl_info *info)
 	return reply(info, GENLMSG_DEFAULT_SIZE, fill_switch);
 }
 
-static int change_switch(struct roce_switch *sw, struct nlattr **tb, struct roce_reason *why)
+/* It has a frame of its own, because two sets of values are too large for one. */
+static noinline_for_stack int merge_request(struct roce_values *settings, struct nlattr **tb,
+					    struct roce_reason *why)
 {
 	u64 defaults = tb[ROCE_A_SWITCH_DEFAULT] ? nla_get_u64(tb[ROCE_A_SWITCH_DEFAULT]) : 0;
+	struct roce_values given = {};
+
+	roce_get_switch(tb, &given);
+	return roce_config_update_switch(settings, &given, defaults, why);
+}
+
+static int change_switch(struct roce_switch *sw, struct nlattr **tb, struct roce_reason *why)
+{
 	const struct nlattr *check = tb[ROCE_A_SWITCH_CHECK];
-	struct roce_values settings = {}, given = {};
+	struct roce_values settings = {};
 	int err;
 
 	if (!tb[ROCE_A_SWITCH_REPLACE])
 		settings = sw->settings;
-	roce_get_switch(tb, &given);
 
-	err = roce_config_update_switch(&settings, &given, defaults, why) ?:
+	err = merge_request(&settings, tb, why) ?:
 	      roce_config_check_switch(&settings,
 				       check ? nla_get_u64(check) : sw->demand.reserved_bytes, why);
 	if (!err && !IS_ENABLED(CONFIG_IP_ROUTE_MULTIPATH) && roce_config_balances(&settings)) {
