@@ -121,18 +121,13 @@ static inline void roce_init_pkt_len(struct sk_buff *skb)
 #endif
 }
 
-/*
- * Before 6.0, Soft-RoCE frees a queue pair whose packets are still queued, and then uses
- * it in their destructor. There a packet lets go of its queue pair before it waits.
- */
-static inline void roce_orphan_if_unsafe(struct sk_buff *skb)
+/* Before 6.0, Soft-RoCE frees a queue pair at once, even if its packets are still queued. */
+static inline bool roce_rxe_waits_for_packets(void)
 {
-#ifndef HAVE_RXE_DRAIN
-	struct sock *sk = skb->sk;
-
-	/* A tunnel hides that it is RoCE, but keeps its socket. */
-	if (sk && sk_fullsock(sk) && sk->sk_kern_sock && sk->sk_type == SOCK_DGRAM)
-		skb_orphan(skb);
+#ifdef HAVE_RXE_DRAIN
+	return true;
+#else
+	return false;
 #endif
 }
 

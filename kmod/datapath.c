@@ -20,6 +20,7 @@
 
 #include "datapath.h"
 #include "host/host.h"
+#include "host/unpin.h"
 #include "lib/queue_rate.h"
 #include "pfc_storm.h"
 #include "port/credit_update.h"
@@ -107,7 +108,7 @@ static noinline int enqueue_unstamped(struct roce_port *port, struct sk_buff *sk
 	if (reason)
 		return drop(port, skb, class, reason, to_free);
 
-	roce_orphan_if_unsafe(skb);
+	roce_unpin_if_due(port, skb, pkt.op, class & ROCE_CLASS_PRIO);
 	if (!port->host || !roce_host_enqueue(port->host, skb, &pkt, class & ROCE_CLASS_PRIO))
 		roce_port_push(port, class & ROCE_CLASS_PRIO, skb);
 	return NET_XMIT_SUCCESS;

@@ -11,6 +11,7 @@
 #include "control/tc_class.h"
 #include "datapath.h"
 #include "host/host.h"
+#include "host/unpin.h"
 #include "pfc_storm.h"
 #include "port/credit_update.h"
 #include "port/pause_io.h"
@@ -68,6 +69,7 @@ static int roce_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_a
 			netif_is_bridge_master(dev) || netif_is_macvlan(dev);
 	roce_wakeup_init(&port->wakeup, sch);
 	roce_veth_order_init(&port->veth, &port->wakeup);
+	roce_unpin_init(port);
 	roce_seed(&port->random, get_random_u64());
 
 	err = roce_check_permission(extack) ?: check_place(sch, extack);
@@ -160,6 +162,7 @@ static void roce_destroy(struct Qdisc *sch)
 	if (port->sw)
 		roce_switch_leave(port);
 	roce_wakeup_stop(&port->wakeup);
+	roce_unpin_stop(port);
 	roce_host_destroy(port->host);
 	kfree(port->delays);
 	kfree(port->rates);

@@ -88,6 +88,10 @@ struct roce_port {
 	struct roce_demand demand;	/* as the switch has counted it */
 	struct roce_dcb *dcb;		/* NULL if the driver has DCB of its own */
 	struct nf_hook_ops hook;
+	struct {
+		struct delayed_work work;
+		bool is_timed, in_break, is_slow;	/* under the root lock */
+	} unpin;			/* see host/unpin.c */
 	bool hooked;
 };
 

@@ -5,8 +5,11 @@
 Each host has a fast link and the switch slow ports, so one sender is enough to congest it.
 """
 
-from lib.ktap import LONG, case, check, contains, equal, has, main, need_command, note, until
-from lib.rdma import HOME, Fabric, Perftest, finish, start
+import time
+
+from lib.ktap import (LONG, case, check, contains, equal, has, main, need_command, need_exact_clock,
+                      note, until, within)
+from lib.rdma import HELD, HOME, Fabric, Perftest, finish, start
 
 
 def two_hosts(host="", **options):
@@ -35,6 +38,25 @@ def finishes(program, version):
     equal(sender.stats()["cnp_received"], receiver.stats()["cnp_sent"])
     has(sender.stats(), rdma_dev=sender.rxe, retransmits=0, timeouts=0)
     contains(HOME.run(f"rocectl flow show dev {sender.dev}"), receiver.address, "alpha")
+
+
+@case((HELD, "dcqcn", "RC"), ("1mbit", "none", "RC"), ("100kbit", "dcqcn", "UC"))
+def a_program_ends_while_its_packets_are_held(rate, cc, service):
+    """After 50 s, Soft-RoCE would warn, free the queue pair, and then use it."""
+    need_exact_clock()
+    fabric = Fabric(2)
+    fabric.add_ports(switch="rate 100mbit", host=f"rate {rate} cc {cc} watchdog off")
+    client, server = fabric.hosts
+    program = Perftest("ib_write_bw", client, server, f"-c {service} -n 20 -u 14").go().processes[0]
+    until(lambda: HOME.total("backlog_packets") >= 30, "its packets")
+
+    began = time.monotonic()
+    program.kill()
+    program.wait()
+    within(time.monotonic() - began, 0, 20, "seconds until it has ended")
+    check(HOME.total("backlog_packets"), "its packets have gone")
+    HOME.rocectl(f"port set dev {client.dev} rate 200mbit")
+    until(lambda: not HOME.total("backlog_packets"), "them to leave")
 
 
 @case()

@@ -14,9 +14,11 @@ struct net {
 
 struct sock {
 	struct net *net;
-	unsigned short sk_family;
+	unsigned short sk_family, sk_type;
 	bool sk_kern_sock;
 };
+
+#define sk_fullsock(sk) true
 
 struct pernet_operations {
 	int (*init)(struct net *net);

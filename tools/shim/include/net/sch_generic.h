@@ -76,6 +76,7 @@ struct qdisc_skb_cb {
 	BUILD_BUG_ON((bytes) > sizeof_field(struct qdisc_skb_cb, data))
 #define qdisc_pkt_len(skb) (qdisc_skb_cb(skb)->pkt_len)
 #define qdisc_priv(sch) ((void *)(sch)->privdata)
+#define qdisc_is_running(sch) false
 #define qdisc_dev(sch) ((sch)->dev_queue->dev)
 #define qdisc_lock(sch) (&(sch)->q.lock)
 #define qdisc_peek_dequeued NULL
