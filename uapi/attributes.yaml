@@ -147,7 +147,7 @@ queue:
       {id: 7, type: number, argument: W, min: 1, max: 1000, help: the group's share (1 to 1000),
        note: "belongs to the group; alone, it ends STRICT"}
     min-rate:
-      {id: 23, type: rate, or: off, help: "it gets this much, ahead of strict queues too"}
+      {id: 23, type: rate, or: off, help: "it gets this, ahead of strict queues too"}
     max-rate: {id: 24, type: rate, or: off, help: it sends no faster}
     limit:
       {id: 8, type: size, min: 64b, default: 300kb,

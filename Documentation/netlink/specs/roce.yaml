@@ -391,7 +391,7 @@ attribute-sets:
       -
         name: min-rate
         type: u64
-        doc: "it gets this much, ahead of strict queues too"
+        doc: "it gets this, ahead of strict queues too"
       -
         name: max-rate
         type: u64

@@ -148,7 +148,7 @@ const struct option_spec queue_options[] = {
 	{ .name = "weight", .attr = ROCE_A_QUEUE_WEIGHT, .form = FORM_VALUE, .unit = UNIT_NUMBER,
 	  .argument = "W", .help = "the group's share (1 to 1000)" },
 	{ .name = "min-rate", .attr = ROCE_A_QUEUE_MIN_RATE, .form = FORM_OR_OFF, .unit = UNIT_RATE,
-	  .argument = "RATE|off", .help = "it gets this much, ahead of strict queues too" },
+	  .argument = "RATE|off", .help = "it gets this, ahead of strict queues too" },
 	{ .name = "max-rate", .attr = ROCE_A_QUEUE_MAX_RATE, .form = FORM_OR_OFF, .unit = UNIT_RATE,
 	  .argument = "RATE|off", .help = "it sends no faster" },
 	{ .name = "limit", .attr = ROCE_A_QUEUE_LIMIT, .form = FORM_VALUE, .unit = UNIT_SIZE,

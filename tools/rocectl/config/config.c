@@ -22,7 +22,7 @@ static void help(void)
 	     "applied whole or not at all, and diff shows what it would change. FILE may be -,\n"
 	     "for standard input or output.\n"
 	     "\n"
-	     "  --dry-run        check it, and print it in the saved form instead of applying it\n"
+	     "  --dry-run        check it and print it in the saved form, but apply nothing\n"
 	     "  --prune          also delete the ports that it does not name\n"
 	     "  --exit-code      exit with 1 if a load would change anything\n"
 	     "\n"
@@ -30,7 +30,7 @@ static void help(void)
 	     "lines), an NX-OS running configuration or the output of mlnx_qos. What is not\n"
 	     "used of it is listed. IMPORT-FLAGS:\n"
 	     "\n"
-	     "  --map NAME=DEV   the device for one of its ports; also a=b,c=d or 'Ethernet*=sw*',\n"
+	     "  --map NAME=DEV   the device for a port; also a=b,c=d or 'Ethernet*=sw*',\n"
 	     "                   or DEV alone if the file names no port\n"
 	     "  --rate RATE      for all its ports, in place of their speeds\n"
 	     "  --sonic          take it for SONiC's, whatever it looks like");
