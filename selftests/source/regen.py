@@ -70,7 +70,7 @@ def a_new_counter_reaches_every_table():
     equal(evaluate(root, "tools/lib/settings/tables.c", "lib/settings/counters.h", """
         const struct counter_spec *c = switch_counters;
         while (c->attr != ROCE_A_SSTAT_DEEPEST) c++;
-        printf("%s %d", c->name, c->flags == COUNTER_LEVEL);"""), "deepest 1")
+        printf("%s %d", c->name, c->flags == (COUNTER_LEVEL | COUNTER_PEAK));"""), "deepest 1")
     contains((root / "kmod/control/stats.c").read_text(), "BIT_ULL(ROCE_A_SSTAT_DEEPEST)")
 
 
