@@ -7,8 +7,8 @@ Each host has a fast link and the switch slow ports, so one sender is enough to 
 
 import time
 
-from lib.ktap import (LONG, case, check, contains, equal, has, main, need_command, need_exact_clock,
-                      note, until, within)
+from lib.ktap import (LONG, case, check, contains, equal, exact_clock, has, main, need_command,
+                      need_guest, note, until, within)
 from lib.rdma import HELD, HOME, Fabric, Perftest, finish, start
 
 
@@ -43,7 +43,7 @@ def finishes(program, version):
 @case((HELD, "dcqcn", "RC"), ("1mbit", "none", "RC"), ("100kbit", "dcqcn", "UC"))
 def a_program_ends_while_its_packets_are_held(rate, cc, service):
     """After 50 s, Soft-RoCE would warn, free the queue pair, and then use it."""
-    need_exact_clock()
+    need_guest("a failure would crash the kernel")
     fabric = Fabric(2)
     fabric.add_ports(switch="rate 100mbit", host=f"rate {rate} cc {cc} watchdog off")
     client, server = fabric.hosts
@@ -53,7 +53,8 @@ def a_program_ends_while_its_packets_are_held(rate, cc, service):
     began = time.monotonic()
     program.kill()
     program.wait()
-    within(time.monotonic() - began, 0, 20, "seconds until it has ended")
+    if exact_clock():
+        within(time.monotonic() - began, 0, 20, "seconds until it has ended")
     check(HOME.total("backlog_packets"), "its packets have gone")
     HOME.rocectl(f"port set dev {client.dev} rate 200mbit")
     until(lambda: not HOME.total("backlog_packets"), "them to leave")
