@@ -96,9 +96,12 @@ static noinline int enqueue_unstamped(struct roce_port *port, struct sk_buff *sk
 {
 	unsigned int class, reason;
 	struct roce_packet pkt;
+	enum roce_op op;
 
 	roce_inspect_out(skb, &pkt);
-	if (pkt.op == ROCE_OP_NONE && roce_is_control(port, skb, &pkt))
+	/* The stamp forgets it for a packet in a tunnel. */
+	op = pkt.op;
+	if (op == ROCE_OP_NONE && roce_is_control(port, skb, &pkt))
 		return enqueue_control(port, skb, to_free);
 	if (port->host)
 		roce_host_stamp(port->host, skb, &pkt);
@@ -108,7 +111,7 @@ static noinline int enqueue_unstamped(struct roce_port *port, struct sk_buff *sk
 	if (reason)
 		return drop(port, skb, class, reason, to_free);
 
-	roce_unpin_if_due(port, skb, pkt.op, class & ROCE_CLASS_PRIO);
+	roce_unpin_if_due(port, skb, op, class & ROCE_CLASS_PRIO);
 	if (!port->host || !roce_host_enqueue(port->host, skb, &pkt, class & ROCE_CLASS_PRIO))
 		roce_port_push(port, class & ROCE_CLASS_PRIO, skb);
 	return NET_XMIT_SUCCESS;

@@ -6,8 +6,9 @@
  * so a port that is paused or merely slow would crash the kernel.
  *
  * Nothing tells such a queue pair from a live one. So all get a regular break, in which no packet
- * pins. An RC sender can then queue only the rest of its window. UC and UD have none: they get
- * the break only in a port that is too slow to send their work in time, and up to a depth.
+ * pins. An RC sender can then queue only its window, once more for each timeout. UC and UD have
+ * none, and a tunnel that is not parsed may hide them. These get the break only in a port that is
+ * too slow to send their work in time, and up to a depth.
  */
 
 #include "host/host.h"
@@ -16,8 +17,8 @@
 #define PERIOD		(15 * HZ)
 #define BREAK		HZ
 
-/* With 64 packets in a port for so long, the depth takes a minute to send. */
-#define SLOW_NS		(NSEC_PER_SEC / 4)
+/* A sender refills when it has 15 packets left. If they take so long, the depth takes 44 s. */
+#define SLOW_NS		(NSEC_PER_SEC / 25)
 #define MAX_DEPTH	16384
 
 static void unpin_packet(struct sk_buff *skb)
@@ -98,7 +99,7 @@ static bool has_break(const struct roce_port *port, enum roce_op op, unsigned in
 {
 	if (!port->unpin.in_break)
 		return false;
-	if (op != ROCE_OP_UC && op != ROCE_OP_UD)
+	if (op != ROCE_OP_UC && op != ROCE_OP_UD && op != ROCE_OP_NONE)
 		return true;
 	return port->unpin.is_slow && port->queues[prio].packets < MAX_DEPTH;
 }

@@ -40,14 +40,16 @@ def finishes(program, version):
     contains(HOME.run(f"rocectl flow show dev {sender.dev}"), receiver.address, "alpha")
 
 
-@case((HELD, "dcqcn", "RC"), ("1mbit", "none", "RC"), ("100kbit", "dcqcn", "UC"))
-def a_program_ends_while_its_packets_are_held(rate, cc, service):
+@case((HELD, "dcqcn", "RC", 20), ("1mbit", "none", "RC", 20), ("100kbit", "dcqcn", "UC", 20),
+      ("2500kbit", "none", "UC", 250))
+def a_program_ends_while_its_packets_are_held(rate, cc, service, messages):
     """After 50 s, Soft-RoCE would warn, free the queue pair, and then use it."""
     need_guest("a failure would crash the kernel")
     fabric = Fabric(2)
     fabric.add_ports(switch="rate 100mbit", host=f"rate {rate} cc {cc} watchdog off")
     client, server = fabric.hosts
-    program = Perftest("ib_write_bw", client, server, f"-c {service} -n 20 -u 14").go().processes[0]
+    options = f"-c {service} -n {messages} -t {messages} -u 14"
+    program = Perftest("ib_write_bw", client, server, options).go().processes[0]
     until(lambda: HOME.total("backlog_packets") >= 30, "its packets")
 
     began = time.monotonic()
