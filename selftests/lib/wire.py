@@ -3,13 +3,17 @@
 
 import contextlib
 import errno
+import functools
+import os
 import socket
 import struct
 import threading
 import time
+from pathlib import Path
 
 from . import frames
-from .ktap import SO_TIMESTAMPNS, equal, measured_interval, quiet_interval, until
+from .ktap import (SO_TIMESTAMPNS, defer, equal, exact_clock, measured_interval, quiet_interval,
+                   until)
 
 ETH_P_ALL = 3
 SOL_PACKET = 263
@@ -33,8 +37,25 @@ def _backlogs_are_empty():
         return not any(int(cpu.split()[SOFTNET_BACKLOG], 16) for cpu in cpus)
 
 
+@functools.cache
+def _ksoftirqd():
+    """The kernel's first threads have low numbers, and never end."""
+    return next(pid for pid in range(1, 100) if Path(f"/proc/{pid}").exists() and
+                Path(f"/proc/{pid}/comm").read_text() == "ksoftirqd/0\n")
+
+
+def _put_the_network_first():
+    """A tick can take the CPU from ksoftirqd for the test, and the link stalls for milliseconds."""
+    thread = _ksoftirqd()
+    if os.sched_getscheduler(thread) == os.SCHED_OTHER:
+        os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(1))
+        defer(os.sched_setscheduler, thread, os.SCHED_OTHER, os.sched_param(0))
+
+
 class Wire:
     def __init__(self, netns, dev, listen=True):
+        if exact_clock():
+            _put_the_network_first()
         self.sock = netns.socket(socket.AF_PACKET, socket.SOCK_RAW, 0)
         self.sock.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 1 << 28)
         self.sock.setsockopt(socket.SOL_SOCKET, SO_SNDBUFFORCE, 1 << 28)
