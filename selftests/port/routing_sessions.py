@@ -37,6 +37,8 @@ def losses(frr):
 
 
 def overload(mesh):
+    """The queue holds 4.9 s. One that fills slowly would only spread the hellos out."""
+    mesh.send(0, 1, 250, dscp=0, dport=9)
     for _ in range(SECONDS * 10):
         mesh.send(0, 1, 40, dscp=0, dport=9)
         measured_interval(0.1)
@@ -57,7 +59,7 @@ def storm(mesh):
 def they_stay_up_only_with_the_control_queue():
     need_exact_clock()
     mesh = Mesh(1, 1)
-    mesh.switches[0].rocectl("port set dev east rate 1mbit")
+    mesh.switches[0].rocectl("port set dev east rate 500kbit")
     _, far = (start_frr(switch, number) for number, switch in enumerate(mesh.switches))
 
     for queue in "default", "off":
