@@ -19,6 +19,15 @@ units:
 sanitized: $(UNITS) $(BUILD)/bin/rocelab $(DATA)
 fuzzers: $(FUZZERS)
 
+# For selftests/programs to run in a lab.
+programs: $(BUILD)/programs/collectives $(BUILD)/programs/gloo_allreduce
+
+$(BUILD)/programs/collectives: Documentation/start/collectives.c
+	mkdir -p $(@D) && mpicc -O2 -Wall -Wextra -Werror -o $@ $<
+
+$(BUILD)/programs/gloo_allreduce: selftests/programs/gloo_allreduce.cc
+	mkdir -p $(@D) && $(CXX) -O1 -Wall -o $@ $< -lgloo -pthread
+
 $(BUILD)/unit/kmod/%: selftests/unit/kmod/%.c $(SHIM) $(TEST_HEADERS)
 	$(call LINK_TEST,$(CC) $(SHIM_FLAGS)) -lcmocka -lz -lm
 
@@ -59,4 +68,4 @@ $(BUILD)/fuzz/import: selftests/fuzz/import.c $(call under,tools/rocectl/import,
 $(BUILD)/fuzz/%: selftests/fuzz/%.c $(PURE_KMOD) $(TEST_HEADERS)
 	$(call LINK_TEST,clang -fsanitize=fuzzer $(SHIM_FLAGS) -Wno-missing-prototypes) -lz
 
-.PHONY: units sanitized fuzzers
+.PHONY: units sanitized fuzzers programs

@@ -25,11 +25,29 @@ keep_programs() {
 	touch -cah "${files[@]}" /{bin,sbin,lib,lib64}
 }
 
+# What the guest has set for itself stays. A program's path may have a "=", which env would take.
+with_environment() {
+	local entry kept=()
+
+	[ ${#environment[@]} -gt 0 ] || { "$@"; return; }
+	for entry in "${environment[@]}"; do
+		case $entry in
+		PATH=*) kept+=("$entry:$PATH") ;;
+		ROCE_*=* | TMPDIR=* | XDG_RUNTIME_DIR=*) ;;
+		*) kept+=("$entry") ;;
+		esac
+	done
+	# shellcheck disable=SC2016
+	env -- "${kept[@]}" /bin/bash -c 'exec "$@"' bash "$@"
+}
+
 run() {
 	if [ ! "$KERNEL/root" -ef / ]; then
 		mkdir -p /lib/modules
 		mount --bind "$KERNEL/root/lib/modules" /lib/modules || return
 	fi
+	# Open MPI, for one, cannot work with the kernel's "(none)".
+	echo localhost >/proc/sys/kernel/hostname
 	ip link set lo up && insmod "$ROCE_MODULE" && cd "$directory" &&
 		insmod "${ROCE_MODULE%/*}/wire/rocewire.ko" || return
 
@@ -39,7 +57,7 @@ run() {
 		setsid -c bash --norc -i
 	else
 		stty -onlcr
-		"${command[@]}" </dev/null
+		with_environment "${command[@]}" </dev/null
 	fi
 }
 

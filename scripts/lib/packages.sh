@@ -18,6 +18,7 @@ declare -A NEEDS=(
 		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool openssl:openssl
 		man-db:man bash-completion strace:strace systemd:networkctl dbus-daemon:dbus-daemon
 		python3-yaml:yaml.py python3-jsonschema:jsonschema.py parallel:parallel"
+	[programs]="openmpi-bin:mpirun libopenmpi-dev:mpicc libgloo-dev g++:g++ libfaketime"
 	[bench]="valgrind:valgrind"
 	[install]="git:git systemd:systemctl"
 	[deb]="build-essential debhelper:dh dh-dkms:dh_dkms lintian:lintian lsb-release:lsb_release"
@@ -30,7 +31,8 @@ declare -A NEEDS=(
 )
 
 # Installing these would start them on this machine, so they are only unpacked.
-SERVICES=(etcd-client etcd-server frr lldpad prometheus prometheus-node-exporter)
+SERVICES=(etcd-client etcd-server frr iperf3 lldpad nvme-cli prometheus prometheus-node-exporter
+	python3-pyverbs)
 
 APT_OPTIONS=()
 

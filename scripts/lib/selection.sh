@@ -10,7 +10,8 @@ SHORT_TESTS=(port/balance:avoid port/dcb:stock_dcb wire/rocewire:ethtool
 	port/settings:follows_the_link port/trace rocectl/cli:real_figures port/pfc_paths:cascade
 	port/watchdog:drops_its rdma/rdma_programs:ib_write_bw-ipv4 port/pfc_release:surv
 	port/pfc_release:draining port/tunnels:vxlan-6-routed port/tunnels:geneve-6-bridged
-	rdma/rdma_programs:are_held port/control_traffic:what_is port/queue_rates:stock_dcb)
+	rdma/rdma_programs:are_held port/control_traffic:what_is port/queue_rates:stock_dcb
+	programs/hosts:isolated programs/mpi:ucx programs/faults:routes)
 
 # The others add time on the debug kernel, but reach no more of the module.
 DEBUG_TESTS=(port/classify:linear port/ecn:flooded port/pfc_release:ingress_port_deleted
@@ -22,7 +23,7 @@ DEBUG_TESTS=(port/classify:linear port/ecn:flooded port/pfc_release:ingress_port
 	rdma/rdma_programs:are_held port/control_traffic:waiting port/queue_rates:stock_dcb)
 
 # The folders in the order of the time that they take, so that the CPUs finish together.
-SHORTEST_FIRST=(compat wire host docs healthd stress rocectl port rdma rocelab)
+SHORTEST_FIRST=(compat wire host docs healthd stress rocectl port rdma programs rocelab)
 
 # A test that no run would ever choose must not pass for one that has run.
 check_every_test_has_a_place() {

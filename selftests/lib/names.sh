@@ -7,7 +7,7 @@ SELFTESTS=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 
 # These need a machine with the modules. The first test the modules, and the others the tools.
 MODULE_FOLDERS=(port host wire rdma stress)
-TOOL_FOLDERS=(rocectl rocelab healthd compat docs)
+TOOL_FOLDERS=(rocectl rocelab programs healthd compat docs)
 # system/ starts its own VMs and takes a kernel's name. sim/ and source/ need neither.
 FOLDERS=("${MODULE_FOLDERS[@]}" "${TOOL_FOLDERS[@]}" system sim source)
 

@@ -76,6 +76,7 @@ int cmd_check(struct job *job, struct error *err)
 	int status;
 
 	job->recipe.simulated = !job->wants_vm;
+	job->is_for_programs = true;
 	status = job_load(job, &lab, err);
 	if (!status && (job->wants_vm || job->wants_sim)) {
 		job_look_at_machine(job, true);

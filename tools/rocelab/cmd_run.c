@@ -84,6 +84,9 @@ int job_load(struct job *job, struct lab *lab, struct error *err)
 {
 	if (lab_load(lab, &job->recipe, &job->overrides, err))
 		return job->overrides.to_blame ? EXIT_USAGE : EXIT_FAILURE;
+	if (lab->options.isolate == ISOLATE_ON && !job->is_for_programs)
+		lab_note(lab,
+			 "isolate is for programs, and has no effect on the lab's own traffic");
 	return EXIT_SUCCESS;
 }
 
@@ -131,12 +134,12 @@ char *job_fingerprint(const struct job *job, const struct lab *lab, struct error
 	return fingerprint;
 }
 
-static struct json_object *write_files(const struct job *job, const struct lab *lab,
-				       const struct outcome *outcome, const struct output *output,
-				       struct error *err)
+struct json_object *job_write_files(const struct job *job, const struct lab *lab,
+				    const struct outcome *outcome, const struct output *output,
+				    struct error *err)
 {
 	char *label = label_of(&job->overrides);
-	const struct results results = { lab, outcome, label };
+	const struct results results = { lab, outcome, label, job->command };
 	struct json_object *json = results_json(&results);
 
 	if (results_write(&results, json, output, err)) {
@@ -184,8 +187,21 @@ struct json_object *job_run_once(const struct job *job, const struct lab *lab,
 	*refused = outcome.refused_profile != NONE;
 	lab_blame_profile(lab, outcome.refused_profile, err);
 	if (!*err->text)
-		json = write_files(job, lab, &outcome, output, err);
+		json = job_write_files(job, lab, &outcome, output, err);
 	outcome_free(&outcome);
+	return json;
+}
+
+struct json_object *job_publish(struct output *output, struct json_object *json, struct error *err)
+{
+	if (json) {
+		output_add_run(output, output, NULL);
+		if (output_publish(output, err)) {
+			json_object_put(json);
+			json = NULL;
+		}
+	}
+	output_close(output);
 	return json;
 }
 
@@ -198,15 +214,19 @@ static struct json_object *run_and_publish(const struct job *job, const struct l
 
 	if (!output_open(&output, directory, err))
 		json = job_run_once(job, lab, &output, &refused, err);
-	if (json) {
-		output_add_run(&output, &output, NULL);
-		if (output_publish(&output, err)) {
-			json_object_put(json);
-			json = NULL;
-		}
-	}
-	output_close(&output);
-	return json;
+	return job_publish(&output, json, err);
+}
+
+void job_print_result(struct json_object *json, const char *directory)
+{
+	putchar('\n');
+	metrics_print(stdout, &json, NULL, 1);
+	putchar('\n');
+	collectives_print(stdout, json);
+	programs_print(stdout, json);
+	stall_print(stdout, json);
+	fidelity_print(stdout, json);
+	printf("Report: %s/report.html\n", printable(directory));
 }
 
 int job_run(struct job *job, struct error *err)
@@ -225,13 +245,7 @@ int job_run(struct job *job, struct error *err)
 		}
 	}
 	if (json) {
-		putchar('\n');
-		metrics_print(stdout, &json, NULL, 1);
-		putchar('\n');
-		collectives_print(stdout, json);
-		stall_print(stdout, json);
-		fidelity_print(stdout, json);
-		printf("Report: %s/report.html\n", printable(directory));
+		job_print_result(json, directory);
 		if (job->backend == BACKEND_KERNEL && !sim_obstacle(&lab))
 			fputs("rocelab: this ran in the kernel; with --sim it is simulated, which is faster and exact\n",
 			      stderr);

@@ -17,7 +17,8 @@ struct job {
 	uint64_t jobs; /* likewise */
 	struct part part;
 	const char *directory, *lab_name;
-	bool wants_vm, wants_sim, hides_progress;
+	char *const *command; /* of "run LAB -- COMMAND", or NULL */
+	bool wants_vm, wants_sim, hides_progress, is_for_programs;
 
 	/* job_look_at_machine() and job_choose_backend() fill these in. */
 	struct error no_kernel; /* why this machine's own is not used, or empty */
@@ -42,6 +43,13 @@ int job_run(struct job *job, struct error *err);
 /* Into the draft. NULL is a failure, and *@refused says whether it was the settings' fault. */
 struct json_object *job_run_once(const struct job *job, const struct lab *lab,
 				 const struct output *output, bool *refused, struct error *err);
+
+/* The steps after that. The second closes @output, and the JSON is NULL after a failure. */
+struct json_object *job_write_files(const struct job *job, const struct lab *lab,
+				    const struct outcome *outcome, const struct output *output,
+				    struct error *err);
+struct json_object *job_publish(struct output *output, struct json_object *json, struct error *err);
+void job_print_result(struct json_object *json, const char *directory);
 
 /* sweep.c and cmd_check.c. They return an exit status. */
 int cmd_check(struct job *job, struct error *err);

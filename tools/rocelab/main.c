@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rocelab: a RoCEv2 fabric on one machine. This file has its command line. */
+/* rocelab: a RoCEv2 fabric on one machine. This file has its commands. */
 
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd_run.h"
 #include "cmd_up.h"
 #include "sys/signals.h"
 #include "vm/vm.h"
@@ -16,17 +14,28 @@
 static const char help[] =
 	"Usage: rocelab run LAB [--sim | --vm] [-o DIR] [--set KEY=VALUE]... [--pcap NODES]\n"
 	"                   [--sweep KEY=VALUE,VALUE...]... [--seeds N] [--jobs N] [--part K/N]\n"
+	"       rocelab run LAB [--vm] [-o DIR] [--set KEY=VALUE]... [--pcap NODES] -- COMMAND...\n"
 	"       rocelab check LAB [--sim | --vm] [--set KEY=VALUE]...\n"
 	"       rocelab up {SCENARIO | FILE.yaml} [--vm] [--set KEY=VALUE]...\n"
-	"       rocelab [--lab NAME] {show | exec NODE COMMAND... | down}\n"
+	"       rocelab [--lab NAME] {show | down}\n"
+	"       rocelab [--lab NAME] {exec [--clock model] | rsh} NODE COMMAND...\n"
+	"       rocelab [--lab NAME] mpirun [--hosts NODES] [--transport NAME] [--clock model]\n"
+	"                   {PROGRAM... | --print WHAT}\n"
+	"       rocelab [--lab NAME] fault FAULT [--for TIME]\n"
 	"       rocelab {list | compare DIR... | report DIR... [-o DIR]}\n"
 	"\n"
 	"A LAB is SCENARIO, FILE.yaml, or --ns3 TOPOLOGY FLOWS [CONFIG].\n"
+	"A FAULT is link-down NODE [NODE], pause-storm HOST, slow-receiver HOST RATE,\n"
+	"lost-cnps HOST [SHARE], or clear, which ends all or the one that follows it.\n"
 	"\n"
-	"  run       build a fabric, run its traffic, write a report and take it down\n"
+	"  run       build a fabric, run its traffic or a command, and write a report\n"
 	"  check     validate it without running it, and estimate the run\n"
 	"  up        build it with Soft-RoCE hosts, and leave it up\n"
 	"  exec      run a program as one of its hosts, or in a switch\n"
+	"  rsh       the same through a shell, for launchers that expect rsh or ssh\n"
+	"  mpirun    run an MPI program with Open MPI, with a rank on each host\n"
+	"  fault     break something in it, for a modelled time or until it is cleared\n"
+	"  show      its hosts, its faults, and whether it can be trusted so far\n"
 	"  down      take it down; also removes what a killed rocelab left\n"
 	"  list      the scenarios, with their parameters\n"
 	"  compare   put the results of runs side by side\n"
@@ -41,150 +50,22 @@ static const char help[] =
 	"  --part    only every Nth run of a sweep, from the Kth on\n"
 	"  --lab     the lab's name, if there are several\n"
 	"  --pcap    capture at every port of these nodes, such as h0,leaf*\n"
+	"  --clock   with model, the program's clock is slowed down as the fabric is\n"
+	"  --transport  ucx, the default, or libfabric\n"
+	"  --print   the hostfile, the agent or the environment, for another launcher\n"
 	"\n"
 	"A KEY is a scenario's parameter (senders), a port's or a switch's option by its\n"
 	"path (cc, queue.3.wred-max, buffer), or one of engine, seed, dilation, rate, delay,\n"
 	"loss, ber, fec, retry, payload, ack-every, ack-dscp, window, write-only, timeout,\n"
-	"reroute, stop, health, health-interval and machine.\n"
+	"reroute, stop, health, health-interval, isolate and machine.\n"
 	"\n"
-	"Exit status: 0 done, whatever was lost; 1 failed; 2 bad usage. On a signal it\n"
-	"takes the lab down and ends by that signal.\n";
-
-enum {
-	OUTPUT = 1,
-	LAB,
-	VM,
-	SIM,
-	JOBS,
-	PART,
-	SET,
-	SWEEP,
-	SEEDS,
-	NS3,
-	PCAP,
-	FLAGS
-};
+	"Exit status: 0 done, whatever was lost; 1 failed; 2 bad usage; with a command\n"
+	"or a program, its status. On a signal it takes the lab down and ends by that signal.\n";
 
 #define LAB_FLAGS (BIT(NS3) | BIT(SET) | BIT(SIM) | BIT(VM))
-#define MAX_JOBS 1024
-
-static const struct option flags[] = {
-	{ "output", required_argument, NULL, OUTPUT },
-	{ "lab", required_argument, NULL, LAB },
-	{ "vm", no_argument, NULL, VM },
-	{ "sim", no_argument, NULL, SIM },
-	{ "jobs", required_argument, NULL, JOBS },
-	{ "part", required_argument, NULL, PART },
-	{ "set", required_argument, NULL, SET },
-	{ "sweep", required_argument, NULL, SWEEP },
-	{ "seeds", required_argument, NULL, SEEDS },
-	{ "ns3", no_argument, NULL, NS3 },
-	{ "pcap", required_argument, NULL, PCAP },
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'V' },
-	{},
-};
-
-struct invocation {
-	struct job job;
-	char **words; /* what is not a flag; the command is first */
-	size_t count;
-	char **program; /* for exec: the node, and all that follows it */
-	bool ns3, help, version;
-	const char *given[FLAGS]; /* each flag as it was written, or NULL */
-};
-
-static int add_setting(struct job *job, int flag, char *text, struct error *err)
-{
-	char *values = strchr(text, '=');
-	struct sweep sweep = { text };
-
-	if (!values || values == text || !values[1])
-		return fail(err, "%s takes KEY=VALUE%s, not \"%.64s\"",
-			    flag == SET ? "--set" : "--sweep", flag == SET ? "" : ",VALUE", text);
-	*values++ = '\0';
-	if (flag == SET) {
-		APPEND(job->overrides.items, job->overrides.count,
-		       (struct override){ text, values });
-		return 0;
-	}
-	while (values)
-		APPEND(sweep.values, sweep.count, strsep(&values, ","));
-	APPEND(job->sweeps, job->sweep_count, sweep);
-	return 0;
-}
-
-static int refuse_flag(const char *word, bool lacks_value, struct error *err)
-{
-	struct suggestion suggestion = { .word = word + strspn(word, "-") };
-
-	if (lacks_value)
-		return fail(err, "%.64s needs a value", word);
-	for (const struct option *flag = flags; flag->name; flag++)
-		suggestion_offer(&suggestion, flag->name);
-	return suggestion_fail(&suggestion, "flag", "try \"rocelab help\"", err);
-}
-
-static int parse_part(struct part *part, char *text, struct error *err)
-{
-	char *count = strchr(text, '/');
-
-	if (!count)
-		return fail(err, "\"%.64s\" is not K/N, such as 2/8", text);
-	*count++ = '\0';
-	return -(parse_between(UNIT_NUMBER, count, 1, MAX_RUNS, &part->count, err) ||
-		 parse_between(UNIT_NUMBER, text, 1, part->count, &part->number, err));
-}
-
-static int take_flag(struct invocation *call, int flag, const char *word, struct error *err)
-{
-	struct job *job = &call->job;
-
-	flag = flag == 'o' ? OUTPUT : flag;
-	if (flag < FLAGS && flag != LAB)
-		call->given[flag] = word;
-
-	call->ns3 |= flag == NS3;
-	call->help |= flag == 'h';
-	call->version |= flag == 'V';
-	job->wants_vm |= flag == VM;
-	job->wants_sim |= flag == SIM;
-	job->directory = flag == OUTPUT ? optarg : job->directory;
-	job->lab_name = flag == LAB ? optarg : job->lab_name;
-	job->recipe.pcap = flag == PCAP ? optarg : job->recipe.pcap;
-
-	if (flag == ':' || flag == '?' || (optarg && !*optarg))
-		return refuse_flag(word, flag != '?', err);
-	if (flag == SEEDS && parse_between(UNIT_NUMBER, optarg, 1, MAX_RUNS, &job->seeds, err))
-		return fail_in(err, "--seeds");
-	if (flag == JOBS && parse_between(UNIT_NUMBER, optarg, 1, MAX_JOBS, &job->jobs, err))
-		return fail_in(err, "--jobs");
-	if (flag == PART && optarg && parse_part(&job->part, optarg, err))
-		return fail_in(err, "--part");
-	if (job->wants_vm && job->wants_sim)
-		return fail(err, "give --sim or --vm, not both");
-	return optarg && (flag == SET || flag == SWEEP) ? add_setting(job, flag, optarg, err) : 0;
-}
-
-/* Flags may stand anywhere, until the node of an exec. */
-static int parse(struct invocation *call, int argc, char **argv, struct error *err)
-{
-	while (optind < argc) {
-		const char *word = argv[optind];
-		int flag = getopt_long(argc, argv, "+:o:hV", flags, NULL);
-
-		if (flag != -1) {
-			if (take_flag(call, flag, word, err))
-				return -1;
-		} else if (call->count == 1 && !strcmp(*call->words, "exec")) {
-			call->program = argv + optind;
-			break;
-		} else if (optind < argc) {
-			APPEND(call->words, call->count, argv[optind++]);
-		}
-	}
-	return 0;
-}
+#define RUN_FLAGS \
+	(LAB_FLAGS | BIT(OUTPUT) | BIT(PCAP) | BIT(SWEEP) | BIT(SEEDS) | BIT(JOBS) | BIT(PART))
+#define MPI_FLAGS (BIT(CLOCK) | BIT(HOSTS) | BIT(TRANSPORT) | BIT(PRINT))
 
 static int status_of(int ret)
 {
@@ -215,6 +96,8 @@ static int run(struct invocation *call, struct error *err)
 
 	if (name_lab(call, err))
 		return EXIT_USAGE;
+	if (call->command)
+		return cmd_job(call, err);
 	if (job->part.count && !sweeps) {
 		error_set(err, "--part needs --sweep or --seeds");
 		return EXIT_USAGE;
@@ -235,6 +118,7 @@ static int up(struct invocation *call, struct error *err)
 	int status;
 
 	job->recipe.source = call->words[1];
+	job->is_for_programs = true;
 	status = job_load(job, &lab, err);
 	if (!status) {
 		job_print_notes(&lab);
@@ -251,31 +135,58 @@ static int up(struct invocation *call, struct error *err)
 	return status;
 }
 
-static int exec(struct invocation *call, struct error *err)
+/* Within a run of a command, or under "exec", the lab is that one. */
+static const char *lab_name(const struct invocation *call)
 {
-	char **program = call->program;
+	return call->job.lab_name ?: getenv("ROCELAB_LAB");
+}
+
+/* Carry the command out here, or give it to the lab's VM as it is. */
+static int in_lab(struct invocation *call, __typeof__(cmd_exec) *carry_out, struct error *err)
+{
+	struct state_dir dir;
 	int status;
 
-	if (program && *program && program[1] && !strcmp(program[1], "--")) {
-		program[1] = *program;
-		program++;
-	}
-	if (!program || !*program || !program[1]) {
-		error_set(err,
-			  "exec takes a host and a command, as in \"rocelab exec h0 ib_write_bw\"");
+	signals_defer();
+	if (state_dir_choose(&dir, lab_name(call), err))
+		return EXIT_FAILURE;
+	*err->text = '\0';
+	if (lab_is_in_vm(&dir))
+		status = vm_rocelab(&dir, (const char *const *)call->arguments, err);
+	else
+		status = carry_out(&dir, call, err);
+	state_dir_close(&dir);
+	return status < 0 ? EXIT_FAILURE : status;
+}
+
+static int exec(struct invocation *call, struct error *err)
+{
+	if (!call->command) {
+		error_set(err, "%s takes a host and a command, as in \"rocelab %s h0 ib_write_bw\"",
+			  *call->words, *call->words);
 		return EXIT_USAGE;
 	}
-	signals_defer();
-	status = lab_exec(call->job.lab_name, program, err);
-	if (status >= 0)
-		*err->text = '\0';
-	return status < 0 ? EXIT_FAILURE : status;
+	return in_lab(call, strcmp(*call->words, "rsh") ? cmd_exec : cmd_rsh, err);
+}
+
+static int mpirun(struct invocation *call, struct error *err)
+{
+	if (!call->command == !call->print) {
+		error_set(err, "mpirun takes either a program or --print");
+		return EXIT_USAGE;
+	}
+	return in_lab(call, cmd_mpirun, err);
+}
+
+static int fault(struct invocation *call, struct error *err)
+{
+	return in_lab(call, cmd_fault, err);
 }
 
 static int show(struct invocation *call, struct error *err)
 {
 	signals_defer();
-	return status_of(lab_show(call->job.lab_name, err));
+	return status_of(lab_show(lab_name(call), err));
 }
 
 static int down(struct invocation *call, struct error *err)
@@ -318,10 +229,14 @@ static const struct command {
 	const char *takes;
 	uint64_t flags;
 } commands[] = {
-	{ "run", run, 0, SIZE_MAX, .flags = UINT64_MAX },
+	{ "run", run, 0, SIZE_MAX, .flags = RUN_FLAGS },
 	{ "check", check, 0, SIZE_MAX, .flags = LAB_FLAGS },
 	{ "up", up, 1, 1, "one scenario or file", BIT(SET) | BIT(VM) },
-	{ "exec", exec },
+	{ "exec", exec, 0, 1, .flags = BIT(CLOCK) },
+	{ "rsh", exec, 0, 1 },
+	{ "mpirun", mpirun, .flags = MPI_FLAGS },
+	{ "fault", fault, 1, SIZE_MAX, "link-down, pause-storm, slow-receiver, lost-cnps or clear",
+	  BIT(FOR) },
 	{ "show", show, 0, 0, "nothing; a lab is chosen with --lab" },
 	{ "down", down, 0, 0, "nothing; a lab is chosen with --lab" },
 	{ "list", list, 0, 0, "nothing" },
@@ -380,14 +295,14 @@ int main(int argc, char **argv)
 {
 	struct invocation call = {};
 	struct error err = { "" };
-	int status = parse(&call, argc, argv, &err) ? EXIT_USAGE : EXIT_SUCCESS;
+	int status = invocation_parse(&call, argc, argv, &err) ? EXIT_USAGE : EXIT_SUCCESS;
 
 	reserve_streams();
 	signals_init();
 	if (!status && call.version) {
 		puts("rocelab " VERSION);
-	} else if (!status &&
-		   (call.help || !call.count || !strcmp(call.words[call.count - 1], "help"))) {
+	} else if (!status && (call.help || !call.count ||
+			       (!call.command && !strcmp(call.words[call.count - 1], "help")))) {
 		fputs(help, stdout);
 		status = call.help || call.count ? EXIT_SUCCESS : EXIT_USAGE;
 	} else if (!status) {
@@ -402,11 +317,6 @@ int main(int argc, char **argv)
 		fprintf(stderr, "rocelab: %s\n", err.text);
 		status = status ?: EXIT_FAILURE;
 	}
-
-	for (size_t i = 0; i < call.job.sweep_count; i++)
-		free(call.job.sweeps[i].values);
-	free(call.job.sweeps);
-	free(call.job.overrides.items);
-	free(call.words);
+	invocation_free(&call);
 	return status;
 }

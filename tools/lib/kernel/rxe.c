@@ -156,6 +156,9 @@ static void read_counter(const struct nlattr *entry, struct search *search)
 	message_index_nest(entry, tb, RDMA_NLDEV_ATTR_MAX - 1);
 	name = tb[RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME];
 
+	if (name && !strcmp(mnl_attr_get_str(name), "sent_pkts"))
+		search->rxe->sent_packets =
+			message_get_uint(tb[RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE]);
 	for (unsigned int i = 0; name && i < RXE_COUNTERS; i++) {
 		if (!kernel_names[i] || strcmp(kernel_names[i], mnl_attr_get_str(name)))
 			continue;
@@ -176,11 +179,9 @@ static void read_counters(const struct nlmsghdr *nlh, void *data)
 			read_counter(entry, data);
 }
 
-/* Return whether the port has such a device. */
-bool rxe_read(struct rdma *rdma, const struct port *port, struct rxe *rxe)
+/* Return whether @device, which may be NULL, is Soft-RoCE. */
+bool rxe_read_device(struct rdma *rdma, const struct rdma_device *device, struct rxe *rxe)
 {
-	const struct rdma_device *device =
-		port_is_host(port) ? rdma_find(rdma, port->ifindex) : NULL;
 	struct search search = { .rxe = rxe };
 
 	memset(rxe, 0, sizeof(*rxe));
@@ -191,6 +192,13 @@ bool rxe_read(struct rdma *rdma, const struct port *port, struct rxe *rxe)
 	rxe->index = device->index;
 	ask(rdma, RDMA_NLDEV_CMD_STAT_GET, device, read_counters, &search);
 	return search.found;
+}
+
+/* Return whether the port has such a device. */
+bool rxe_read(struct rdma *rdma, const struct port *port, struct rxe *rxe)
+{
+	return rxe_read_device(rdma, port_is_host(port) ? rdma_find(rdma, port->ifindex) : NULL,
+			       rxe);
 }
 
 /* Any program may have left the note, so it starts with a tag, which is also its version. */

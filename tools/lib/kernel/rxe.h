@@ -38,11 +38,13 @@ struct rxe {
 	const char *name;
 	uint32_t index;
 	struct counters counters;
+	uint64_t sent_packets; /* also those to itself */
 };
 
 int rxe_add(const char *name, const char *netdev, struct error *err);
 void rxe_delete(struct rdma *rdma, const struct rdma_device *device);
 bool rxe_read(struct rdma *rdma, const struct port *port, struct rxe *rxe);
+bool rxe_read_device(struct rdma *rdma, const struct rdma_device *device, struct rxe *rxe);
 void rxe_write_note(const struct rxe *rxe, uint8_t *bytes);
 void rxe_subtract_note(struct rxe *rxe, const uint8_t *bytes);
 

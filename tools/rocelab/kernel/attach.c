@@ -41,7 +41,7 @@ static int change_sysctl(const struct fabric *fabric, const char *node, int valu
 int attach_netns(struct fabric *fabric, uint32_t node, struct error *err)
 {
 	const struct node *nodes = fabric->lab->nodes;
-	struct netns_handle *netns = &fabric->switches[node];
+	struct netns_handle *netns = &fabric->namespaces[node];
 	struct netdev loopback;
 
 	netns->fd = lab_netns_adopt(fabric->dir->name, nodes[node].name, nodes[node].netns, err);
@@ -52,7 +52,7 @@ int attach_netns(struct fabric *fabric, uint32_t node, struct error *err)
 			    nodes[node].netns);
 	for (uint32_t other = 0; other < node; other++)
 		if (*nodes[other].netns && lab_is_here(fabric->lab, other) &&
-		    netns_same(netns->fd, fabric->switches[other].fd))
+		    netns_same(netns->fd, fabric->namespaces[other].fd))
 			return fail(err, "its namespace is that of %s too", nodes[other].name);
 	if (!rtnl_find_netdev(netns->sock, "lo", &loopback) || !loopback.up)
 		return fail(
@@ -71,7 +71,7 @@ int attach_switch(struct fabric *fabric, uint32_t node, const struct values *set
 {
 	struct switch_state old;
 
-	if (switch_get(&fabric->switches[node].generic, &old, err))
+	if (switch_get(&fabric->namespaces[node].generic, &old, err))
 		return -1;
 	for (const struct option_spec *option = switch_options; option->name; option++)
 		if (values_have(settings, option->attr) &&

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "kernel/attach.h"
+#include "kernel/isolated_hosts.h"
 #include "kernel/rxe_hosts.h"
 #include "lib/kernel/netns.h"
 #include "lib/kernel/proc.h"
@@ -41,7 +42,35 @@ bool fabric_is_possible(struct error *why_not)
 
 struct netns_handle *fabric_netns(struct fabric *fabric, uint32_t node)
 {
-	return fabric->lab->nodes[node].is_host ? &fabric->hosts : &fabric->switches[node];
+	return fabric_has_own_netns(fabric, node) ? &fabric->namespaces[node] : &fabric->hosts;
+}
+
+struct netns_handle **fabric_list_netns(struct fabric *fabric, size_t *count)
+{
+	struct netns_handle **list = NULL;
+
+	*count = 0;
+	if (fabric->hosts_kind != HOSTS_ISOLATED)
+		APPEND(list, *count, &fabric->hosts);
+	for (uint32_t node = 0; node < fabric->lab->node_count; node++)
+		if (fabric_has_own_netns(fabric, node) && lab_is_here(fabric->lab, node))
+			APPEND(list, *count, &fabric->namespaces[node]);
+	return list;
+}
+
+uint32_t fabric_find_port(struct fabric *fabric, const struct netns_handle *netns,
+			  unsigned int ifindex)
+{
+	uint32_t count = lab_port_count(fabric->lab);
+
+	/* The first guess is right, unless the namespace is not the lab's own. */
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t port = (ifindex - FIRST_INDEX + (uint64_t)i) % count;
+
+		if (fabric->ifindexes[port] == ifindex && fabric_port_netns(fabric, port) == netns)
+			return port;
+	}
+	return NONE;
 }
 
 uint32_t fabric_first_address(const struct fabric *fabric)
@@ -82,12 +111,13 @@ static int make_netns(struct fabric *fabric, struct netns_handle *netns, const c
 
 static int make_router(struct fabric *fabric, uint32_t node, struct error *err)
 {
-	return -(make_netns(fabric, &fabric->switches[node], fabric->lab->nodes[node].name, err) ||
-		 sysctl_set(1, err, "ipv4/ip_forward") ||
-		 sysctl_set(0, err, "ipv4/ip_early_demux") ||
-		 sysctl_set(1, err, "ipv4/fib_multipath_hash_policy") ||
-		 sysctl_set(0, err, "ipv4/conf/all/rp_filter") ||
-		 sysctl_set(0, err, "ipv4/conf/default/rp_filter"));
+	return -(
+		make_netns(fabric, &fabric->namespaces[node], fabric->lab->nodes[node].name, err) ||
+		sysctl_set(1, err, "ipv4/ip_forward") ||
+		sysctl_set(0, err, "ipv4/ip_early_demux") ||
+		sysctl_set(1, err, "ipv4/fib_multipath_hash_policy") ||
+		sysctl_set(0, err, "ipv4/conf/all/rp_filter") ||
+		sysctl_set(0, err, "ipv4/conf/default/rp_filter"));
 }
 
 static int make_switch(struct fabric *fabric, uint32_t node, struct error *err)
@@ -101,29 +131,36 @@ static int make_switch(struct fabric *fabric, uint32_t node, struct error *err)
 			 attach_switch(fabric, node, &settings, err);
 	else
 		failed = make_router(fabric, node, err);
-	if (failed ||
-	    switch_set(&fabric->switches[node].generic, &(struct switch_request){ &settings }, err))
+	if (failed || switch_set(&fabric->namespaces[node].generic,
+				 &(struct switch_request){ &settings }, err))
 		return fail_in(err, "%s", lab->nodes[node].name);
-	return stop_if_asked(err);
+	return 0;
 }
 
 static int make_namespaces(struct fabric *fabric, struct error *err)
 {
 	const struct lab *lab = fabric->lab;
-	int ret;
+	int ret = 0;
 
 	fabric->machine.fd = netns_open_own();
 	if (netns_handle_open(&fabric->machine, err))
 		return -1;
-	if (fabric->dir->slot >= 0) {
+	if (fabric->hosts_kind == HOSTS_SHARED) {
 		fabric->hosts.fd = netns_open_own();
 		ret = netns_handle_open(&fabric->hosts, err);
-	} else {
+	} else if (fabric->hosts_kind == HOSTS_BARE) {
 		ret = make_netns(fabric, &fabric->hosts, "hosts", err);
 	}
-	for (uint32_t node = 0; !ret && node < lab->node_count; node++)
-		if (!lab->nodes[node].is_host && lab_is_here(lab, node))
+	for (uint32_t node = 0; !ret && node < lab->node_count; node++) {
+		if (!fabric_has_own_netns(fabric, node) || !lab_is_here(lab, node))
+			continue;
+		if (lab->nodes[node].is_host)
+			ret = make_netns(fabric, &fabric->namespaces[node], lab->nodes[node].name,
+					 err);
+		else
 			ret = make_switch(fabric, node, err);
+		ret = ret ?: stop_if_asked(err);
+	}
 	return netns_enter(fabric->home, ret ? &(struct error){} : err) ?: ret;
 }
 
@@ -151,20 +188,23 @@ static int make_links(struct fabric *fabric, struct error *err)
 static int make_hosts(struct fabric *fabric, struct error *err)
 {
 	const struct lab *lab = fabric->lab;
+	bool shared = fabric->hosts_kind == HOSTS_SHARED;
 	uint32_t last = NONE;
 
-	if (fabric->dir->slot < 0)
+	if (fabric->hosts_kind == HOSTS_BARE)
 		return 0;
-	if (hosts_check_addresses(fabric, err))
+	if (shared && hosts_check_addresses(fabric, err))
 		return -1;
 	for (uint32_t node = 0; node < lab->node_count; node++) {
 		if (!lab->nodes[node].is_host || !lab_is_here(lab, node))
 			continue;
-		if (hosts_add(fabric, node, err) || stop_if_asked(err))
+		if ((shared ? hosts_add : isolated_add)(fabric, node, err) || stop_if_asked(err))
 			return -1;
 		last = node;
 	}
-	return lab->machine != NONE && last != NONE ? hosts_reach_others(fabric, last, err) : 0;
+	return shared && lab->machine != NONE && last != NONE ?
+		       hosts_reach_others(fabric, last, err) :
+		       0;
 }
 
 /* A port starts only when the kernel has noticed its carrier. */
@@ -206,7 +246,7 @@ int fabric_build(struct fabric *fabric, struct state_dir *dir, uint64_t dilation
 	fabric->dir = dir;
 	fabric->dilation = dilation;
 	fabric->home = netns_open_own();
-	fabric->switches = checked(calloc(lab->node_count, sizeof(*fabric->switches)));
+	fabric->namespaces = checked(calloc(lab->node_count, sizeof(*fabric->namespaces)));
 	fabric->ifindexes = checked(calloc(lab_port_count(lab), sizeof(*fabric->ifindexes)));
 	fabric->macs = checked(calloc(lab_port_count(lab), sizeof(*fabric->macs)));
 	routing_init(&fabric->routing, lab, NULL);
@@ -224,16 +264,21 @@ int fabric_build(struct fabric *fabric, struct state_dir *dir, uint64_t dilation
 	return 0;
 }
 
-int fabric_packet_socket(struct fabric *fabric, struct error *err)
+int fabric_packet_socket_in(struct fabric *fabric, struct netns_handle *netns, struct error *err)
 {
 	int fd;
 
-	if (netns_enter(fabric->hosts.fd, err))
+	if (netns_enter(netns->fd, err))
 		return -1;
 	fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (fd < 0)
 		error_set(err, "cannot open a packet socket: %s", strerror(errno));
 	return netns_enter(fabric->home, err) ?: fd;
+}
+
+int fabric_packet_socket(struct fabric *fabric, struct error *err)
+{
+	return fabric_packet_socket_in(fabric, &fabric->hosts, err);
 }
 
 void netns_handle_close(struct netns_handle *netns)
@@ -248,14 +293,14 @@ void netns_handle_close(struct netns_handle *netns)
 /* The lab stays up. */
 void fabric_close(struct fabric *fabric)
 {
-	for (size_t node = 0; fabric->switches && node < fabric->lab->node_count; node++)
-		netns_handle_close(&fabric->switches[node]);
+	for (size_t node = 0; fabric->namespaces && node < fabric->lab->node_count; node++)
+		netns_handle_close(&fabric->namespaces[node]);
 	netns_handle_close(&fabric->hosts);
 	netns_handle_close(&fabric->machine);
 	if (fabric->home >= 0)
 		close(fabric->home);
 	routing_free(&fabric->routing);
-	free(fabric->switches);
+	free(fabric->namespaces);
 	free(fabric->ifindexes);
 	free(fabric->macs);
 }

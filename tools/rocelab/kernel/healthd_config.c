@@ -37,9 +37,10 @@ static int join_domain(struct fabric *fabric, const struct gpu *gpu, const struc
 	for (const struct gpu *other = all; other < all + count; other++)
 		if (other != gpu &&
 		    lab->nodes[other->host].server == lab->nodes[gpu->host].server &&
-		    rtnl_set_neighbour(
-			    fabric->switches[gpu->inside].sock, fabric->ifindexes[gpu->domain_port],
-			    domain_address(lab, other), &fabric->macs[other->domain_port], err))
+		    rtnl_set_neighbour(fabric->namespaces[gpu->inside].sock,
+				       fabric->ifindexes[gpu->domain_port],
+				       domain_address(lab, other),
+				       &fabric->macs[other->domain_port], err))
 			return -1;
 	return 0;
 }

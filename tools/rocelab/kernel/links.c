@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "kernel/attach.h"
+#include "kernel/isolated_hosts.h"
 #include "kernel/rxe_hosts.h"
 #include "model/device_settings.h"
 
@@ -21,8 +22,10 @@ struct port_name fabric_device_name(const struct fabric *fabric, uint32_t port)
 
 	if (!node->is_host && !*device)
 		return lab_port_name(fabric->lab, port);
-	if (node->is_host && fabric->dir->slot >= 0)
+	if (node->is_host && fabric->hosts_kind == HOSTS_SHARED)
 		return hosts_device_name(fabric->dir, node->number);
+	if (node->is_host && fabric->hosts_kind == HOSTS_ISOLATED)
+		return (struct port_name){ ISOLATED_DEVICE };
 	snprintf(name.text, sizeof(name.text), "%s", *device ? device : node->name);
 	return name;
 }
@@ -47,7 +50,8 @@ int fabric_make_wire(struct fabric *fabric, uint32_t index, struct error *err)
 
 	for (uint32_t side = 0, port = 2 * index; side < 2; side++, port++) {
 		const struct node *node = lab_node_of(lab, port);
-		bool in_own_netns = !*node->netns && !(node->is_host && fabric->dir->slot >= 0);
+		bool in_own_netns =
+			!*node->netns && !(node->is_host && fabric->hosts_kind == HOSTS_SHARED);
 
 		names[side] = fabric_device_name(fabric, port);
 		fabric->ifindexes[port] = in_own_netns ? FIRST_INDEX + port : 0;

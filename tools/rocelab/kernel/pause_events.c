@@ -26,29 +26,6 @@ struct pauses {
 	size_t count;
 };
 
-static bool is_port(const struct listener *listener, uint32_t port, unsigned int ifindex)
-{
-	struct fabric *fabric = &kernel_of(listener->run)->fabric;
-
-	return fabric->ifindexes[port] == ifindex &&
-	       fabric_port_netns(fabric, port) == listener->netns;
-}
-
-static uint32_t port_by_index(const struct listener *listener, unsigned int ifindex)
-{
-	struct fabric *fabric = &kernel_of(listener->run)->fabric;
-	uint32_t port = ifindex - FIRST_INDEX;
-
-	if (port < lab_port_count(fabric->lab) && is_port(listener, port, ifindex))
-		return port;
-
-	/* A namespace that is not the lab's own has its own numbers, and other ports too. */
-	for (port = 0; port < lab_port_count(fabric->lab); port++)
-		if (is_port(listener, port, ifindex))
-			return port;
-	return NONE;
-}
-
 static int read_event(const struct nlmsghdr *nlh, void *data)
 {
 	struct listener *listener = data;
@@ -65,7 +42,8 @@ static int read_event(const struct nlmsghdr *nlh, void *data)
 
 	if (!pauses_affected_by(type, message_get_uint(tb[ROCE_A_EVENT_ACTION])))
 		return MNL_CB_OK;
-	port = port_by_index(listener, message_get_uint(tb[ROCE_A_EVENT_IFINDEX]));
+	port = fabric_find_port(&kernel_of(run)->fabric, listener->netns,
+				message_get_uint(tb[ROCE_A_EVENT_IFINDEX]));
 	if (port != NONE)
 		pauses_record(run->outcome,
 			      model_ns_of_wall(run, message_get_uint(tb[ROCE_A_EVENT_TIME])), port,
@@ -110,13 +88,14 @@ static void close_pauses(void *part)
 static void *open_pauses(struct run *run, struct error *err)
 {
 	struct pauses *pauses = checked(calloc(1, sizeof(*pauses)));
-	int ret;
+	size_t count;
+	struct netns_handle **namespaces = fabric_list_netns(&kernel_of(run)->fabric, &count);
+	int ret = 0;
 
-	pauses->listeners = checked(calloc(run->lab->node_count, sizeof(*pauses->listeners)));
-	ret = listen_in(pauses, run, &kernel_of(run)->fabric.hosts, err);
-	for (uint32_t node = 0; !ret && node < run->lab->node_count; node++)
-		if (!run->lab->nodes[node].is_host)
-			ret = listen_in(pauses, run, &kernel_of(run)->fabric.switches[node], err);
+	pauses->listeners = checked(calloc(count, sizeof(*pauses->listeners)));
+	for (size_t i = 0; !ret && i < count; i++)
+		ret = listen_in(pauses, run, namespaces[i], err);
+	free(namespaces);
 	if (!ret)
 		return pauses;
 	close_pauses(pauses);

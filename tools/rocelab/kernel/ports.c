@@ -25,7 +25,7 @@ static struct mac mac_beyond(const struct fabric *fabric, uint32_t port)
 {
 	struct mac mac = fabric->macs[port ^ 1];
 
-	if (lab_node_of(fabric->lab, port ^ 1)->is_host && fabric->dir->slot < 0)
+	if (lab_node_of(fabric->lab, port ^ 1)->is_host && fabric->hosts_kind == HOSTS_BARE)
 		mac.bytes[3] = 1;
 	return mac;
 }
@@ -37,15 +37,28 @@ int fabric_make_port(struct fabric *fabric, uint32_t port, struct error *err)
 	struct port qdisc = { .ifindex = fabric->ifindexes[port] };
 	struct netns_handle *netns = fabric_port_netns(fabric, port);
 	struct mac mac = mac_beyond(fabric, port);
-	bool has_stack = !node->is_host || fabric->dir->slot >= 0, is_port = false;
+	bool has_stack = !node->is_host || fabric->hosts_kind != HOSTS_BARE, is_port = false;
 	struct port_name name = fabric_device_name(fabric, port);
 
 	if ((*node->netns && attach_port(fabric, port, name.text, &is_port, err)) ||
 	    (!is_port && qdisc_add(&netns->route, &qdisc, &(struct request){ &settings }, err)) ||
-	    (node->is_host && has_stack && hosts_tune_device(name.text, err)) ||
+	    (node->is_host && fabric->hosts_kind == HOSTS_SHARED &&
+	     hosts_tune_device(name.text, err)) ||
 	    rtnl_set_up(netns->sock, qdisc.ifindex, true, err) ||
 	    (has_stack && rtnl_set_neighbour(netns->sock, qdisc.ifindex, GATEWAY, &mac, err)))
 		return fail_in(err, "%s, its port to %s", node->name,
 			       lab_port_name(fabric->lab, port).text);
 	return 0;
+}
+
+int fabric_restore_port(struct fabric *fabric, uint32_t port, struct error *err)
+{
+	uint32_t node = lab_port(fabric->lab, port)->node;
+	struct mac mac = mac_beyond(fabric, port);
+
+	fabric->routes_are_stale = true;
+	if (rtnl_set_neighbour(fabric_netns(fabric, node)->sock, fabric->ifindexes[port], GATEWAY,
+			       &mac, err))
+		return -1;
+	return fabric->lab->nodes[node].is_host ? hosts_add_route(fabric, node, err) : 0;
 }

@@ -21,10 +21,10 @@ static int set_route(struct fabric *fabric, uint32_t node, const struct route *r
 
 	for (size_t i = 0; i < route->group->count; i++)
 		ifindexes[i] = fabric->ifindexes[route->group->ports[i]];
-	failed =
-		(*at->netns && undo_log_add(fabric->dir, UNDO_ROUTE, at->name, "a route",
-					    (uint64_t)spec.prefix << 8 | spec.length, err)) ||
-		(add ? lab_route_add : lab_route_delete)(&fabric->switches[node].route, &spec, err);
+	failed = (*at->netns && undo_log_add(fabric->dir, UNDO_ROUTE, at->name, "a route",
+					     (uint64_t)spec.prefix << 8 | spec.length, err)) ||
+		 (add ? lab_route_add : lab_route_delete)(&fabric->namespaces[node].route, &spec,
+							  err);
 	free(ifindexes);
 	return failed ? fail_in(err, "%s", at->name) : 0;
 }
@@ -45,19 +45,23 @@ static bool same_next_hops(const struct route *a, const struct route *b)
 		       a->group->count * sizeof(*a->group->ports));
 }
 
-/* Change only what differs. The longer prefixes, which come last, go in first. */
+/*
+ * Change only what differs. The longer prefixes, which come last, go in first. A route by a device
+ * that has just been set down fails, which must not keep the others out.
+ */
 static int install(struct fabric *fabric, uint32_t node, const struct router *old,
 		   const struct router *new, struct error *err)
 {
+	int ret = 0;
+
 	for (size_t i = new->route_count; i--;)
-		if (!same_next_hops(same_prefix(old, &new->routes[i]), &new->routes[i]) &&
-		    set_route(fabric, node, &new->routes[i], true, err))
-			return -1;
+		if (fabric->routes_are_stale ||
+		    !same_next_hops(same_prefix(old, &new->routes[i]), &new->routes[i]))
+			ret |= set_route(fabric, node, &new->routes[i], true, err);
 	for (size_t i = 0; i < old->route_count; i++)
-		if (!same_prefix(new, &old->routes[i]) &&
-		    set_route(fabric, node, &old->routes[i], false, err))
-			return -1;
-	return 0;
+		if (!same_prefix(new, &old->routes[i]))
+			ret |= set_route(fabric, node, &old->routes[i], false, err);
+	return ret;
 }
 
 int fabric_reroute(struct fabric *fabric, const unsigned int *down, struct error *err)
@@ -67,11 +71,12 @@ int fabric_reroute(struct fabric *fabric, const unsigned int *down, struct error
 
 	routing_init(&new, fabric->lab, down);
 	routing_summarise(&new);
-	for (uint32_t node = 0; !ret && node < fabric->lab->node_count; node++)
+	for (uint32_t node = 0; node < fabric->lab->node_count; node++)
 		if (lab_is_here(fabric->lab, node))
-			ret = install(fabric, node, &fabric->routing.routers[node],
-				      &new.routers[node], err);
+			ret |= install(fabric, node, &fabric->routing.routers[node],
+				       &new.routers[node], err);
 	routing_free(&fabric->routing);
 	fabric->routing = new;
+	fabric->routes_are_stale = ret;
 	return ret;
 }

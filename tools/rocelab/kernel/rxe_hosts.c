@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "kernel/fabric.h"
+#include "kernel/isolated_hosts.h"
 #include "kernel/rxe_hosts.h"
 #include "lib/kernel/rxe.h"
 #include "lib/kernel/sysctl.h"
@@ -38,18 +39,25 @@ struct rdma_name hosts_rdma_name(const struct state_dir *dir, const char *host)
 	return name;
 }
 
-int hosts_prepare_machine(struct state_dir *dir, struct error *err)
+int hosts_prepare(struct fabric *fabric, struct state_dir *dir, enum isolate isolate,
+		  struct error *err)
 {
-	if (state_dir_claim_slot(dir, err))
-		return -1;
+	if (access("/sys/module/rdma_rxe", F_OK) || access("/dev/infiniband/rdma_cm", F_OK))
+		process_run((const char *[]){ "modprobe", "-qa", "rdma_rxe", "ib_uverbs",
+					      "rdma_ucm", NULL });
+
+	if (isolate != ISOLATE_OFF && !isolated_try(dir, err)) {
+		fabric->hosts_kind = HOSTS_ISOLATED;
+		return isolated_mark(dir, err);
+	}
+	if (isolate == ISOLATE_ON)
+		return fail_in(err, "isolate");
 
 	/* This setting exists nowhere else. */
 	if (access("/proc/sys/net/core/netdev_max_backlog", F_OK))
 		return fail(err, "Soft-RoCE works only in the initial network namespace; use --vm");
-	if (access("/sys/module/rdma_rxe", F_OK) || access("/dev/infiniband/rdma_cm", F_OK))
-		process_run((const char *[]){ "modprobe", "-qa", "rdma_rxe", "ib_uverbs",
-					      "rdma_ucm", NULL });
-	return 0;
+	fabric->hosts_kind = HOSTS_SHARED;
+	return state_dir_claim_slot(dir, err);
 }
 
 /* Before it is up. Its packets come from addresses that are the machine's own. */
@@ -113,6 +121,16 @@ static int install_rules(struct state_dir *dir, struct netlink *nl, uint32_t fir
 	return -!dir->has_rules;
 }
 
+int hosts_add_route(struct fabric *fabric, uint32_t node, struct error *err)
+{
+	unsigned int ifindex = fabric->ifindexes[lab_host_port(fabric->lab, node)];
+	struct lab_route route = { .table = RT_TABLE_MAIN, .ifindexes = &ifindex, .count = 1 };
+
+	if (fabric->hosts_kind == HOSTS_SHARED)
+		route.table = table_of(fabric->dir, fabric->lab->nodes[node].number);
+	return lab_route_add(&fabric_netns(fabric, node)->route, &route, err);
+}
+
 int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 {
 	const struct node *host = &fabric->lab->nodes[node];
@@ -124,10 +142,7 @@ int hosts_add(struct fabric *fabric, uint32_t node, struct error *err)
 
 	if (install_rules(fabric->dir, nl, fabric_first_address(fabric), err))
 		return -1;
-	if (rtnl_add_address(sock, ifindex, address, err) ||
-	    lab_route_add(nl,
-			  &(struct lab_route){ .table = table, .ifindexes = &ifindex, .count = 1 },
-			  err) ||
+	if (rtnl_add_address(sock, ifindex, address, err) || hosts_add_route(fabric, node, err) ||
 	    rules_add_host(nl, address, table, err) ||
 	    rules_check_host(nl, address, ifindex, err) ||
 	    rxe_add(hosts_rdma_name(fabric->dir, host->name).text,
@@ -189,7 +204,6 @@ static void remove_device(struct nl_sock *sock, struct netlink *nl, struct rdma 
 
 int hosts_remove(const struct state_dir *dir, struct error *err)
 {
-	char *hosts = state_dir_path(dir, "hosts");
 	struct nl_sock *sock = rtnl_open(err);
 	struct devices devices = { dir };
 	struct netlink nl = {};
@@ -197,15 +211,11 @@ int hosts_remove(const struct state_dir *dir, struct error *err)
 	bool failed = !sock || netlink_open(&nl, NETLINK_ROUTE, err) ||
 		      netlink_dump(&nl, RTM_GETLINK, read_device, &devices, err);
 
-	/* Soft-RoCE cannot be removed under a program that has it open. */
-	process_kill_with("ROCELAB_HOSTS", hosts);
-
 	for (uint32_t number = 0; !failed && number < SLOT_HOSTS; number++) {
 		rules_delete_host(&nl, table_of(dir, number));
 		if (devices.ifindexes[number])
 			remove_device(sock, &nl, &rdma, devices.ifindexes[number]);
 	}
-	free(hosts);
 	rdma_close(&rdma);
 	netlink_close(&nl);
 	nl_socket_free(sock);

@@ -6,7 +6,7 @@
 
 struct fabric;
 
-/* Hosts with real Soft-RoCE, which works only in the initial namespace. */
+/* Hosts with real Soft-RoCE, which on most kernels works only in the initial namespace. */
 
 struct rdma_name {
 	char text[64];
@@ -15,8 +15,11 @@ struct rdma_name {
 struct port_name hosts_device_name(const struct state_dir *dir, uint32_t number);
 struct rdma_name hosts_rdma_name(const struct state_dir *dir, const char *host);
 
-/* Claim a slot for the lab's hosts, and load Soft-RoCE. */
-int hosts_prepare_machine(struct state_dir *dir, struct error *err);
+/* Load Soft-RoCE, and choose the kind of hosts. @isolate is a value of the lab's option. */
+int hosts_prepare(struct fabric *fabric, struct state_dir *dir, enum isolate isolate,
+		  struct error *err);
+/* Its default route. This one is for an isolated host too. */
+int hosts_add_route(struct fabric *fabric, uint32_t node, struct error *err);
 int hosts_tune_device(const char *name, struct error *err);
 int hosts_check_addresses(struct fabric *fabric, struct error *err);
 int hosts_add(struct fabric *fabric, uint32_t node, struct error *err);

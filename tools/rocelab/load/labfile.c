@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "load/load.h"
+#include "model/fault.h"
 
 /* Two selections, which live as long as one entry of a list is read. */
 struct entry {
@@ -257,21 +258,9 @@ static int read_ports(struct entry *entry)
 	return -failed;
 }
 
-static const struct {
-	const char *name, *amount;
-	enum unit unit;
-	uint64_t low, high;
-} fault_kinds[] = {
-	[FAULT_DOWN] = { "link-down" },
-	[FAULT_STORM] = { "pause-storm" },
-	[FAULT_SLOW_RECEIVER] = { "slow-receiver", "rate", UNIT_RATE, 1000, 16000000000000 },
-	[FAULT_LOST_CNPS] = { "lost-cnps", "share", UNIT_PERCENT, 0, ROCE_SHARE_ONE },
-};
-
 static int read_fault_target(struct entry *entry, struct fault *fault)
 {
 	struct document *doc = entry->doc;
-	const struct lab *lab = entry->lab;
 	const char *name = fault_kinds[fault->kind].name;
 	item *target = item_get(doc, entry->node, name);
 
@@ -286,14 +275,7 @@ static int read_fault_target(struct entry *entry, struct fault *fault)
 	} else if (select_one(entry, name, &fault->node)) {
 		return -1;
 	}
-	if (fault->kind != FAULT_DOWN && !lab->nodes[fault->node].is_host)
-		return item_fail(doc, target, "%s takes a host", name);
-	for_each_port_of(lab, fault->node, port)
-		if (!link_is_wire(lab_link_of(lab, port)) &&
-		    (fault->other == NONE || lab_port(lab, port ^ 1)->node == fault->other))
-			return item_fail(doc, target,
-					 "link-down is for wires, not for devices or tunnels");
-	return check_linked(entry, fault->node, fault->other);
+	return fault_check(entry->lab, fault, doc->err) ? item_blame(doc, target) : 0;
 }
 
 static int read_fault(struct entry *entry)

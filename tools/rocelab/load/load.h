@@ -43,6 +43,11 @@ int labfile_read(struct lab *lab, const char *path, const struct recipe *recipe,
 int generate_topology(struct document *doc, struct lab *lab, item *topology);
 int traffic_read(struct document *doc, struct lab *lab, item *traffic);
 
+/* faults.c. @words are those of "rocelab fault", and need the amount only @to_start it. */
+int fault_check(const struct lab *lab, const struct fault *fault, struct error *err);
+int fault_parse(const struct lab *lab, char *const *words, size_t count, bool to_start,
+		struct fault *fault, struct error *err);
+
 /* external.c */
 int external_read(struct document *doc, struct lab *lab);
 int external_read_link(struct document *doc, struct lab *lab, item *node, size_t first);

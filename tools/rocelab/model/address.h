@@ -15,6 +15,8 @@
 /* In the lab's own namespaces, port N has the ifindex N + this. A new one has a few devices. */
 #define FIRST_INDEX 100
 
+#define ROCE_UDP_PORT 4791
+
 #define MAC_LEN 6
 
 struct mac {

@@ -66,6 +66,15 @@ void lab_free(struct lab *lab)
 	*lab = (struct lab){};
 }
 
+void lab_drop_traffic(struct lab *lab)
+{
+	lab->flow_count = lab->operation_count = 0;
+	lab->options.stop_ns = 0;
+	/* A queue is most likely to build up just before a host. */
+	for (uint32_t port = 0; port < lab_port_count(lab); port++)
+		lab_port(lab, port)->load_bytes = 1 + lab_node_of(lab, port ^ 1)->is_host;
+}
+
 /* The slot that has this name, or the free one that it would get. The hash is FNV-1a. */
 static uint16_t *slot_of(const struct lab *lab, const char *name)
 {
@@ -80,6 +89,14 @@ static uint16_t *slot_of(const struct lab *lab, const char *name)
 		if (!*slot || !strcmp(lab->nodes[*slot - 1].name, name))
 			return slot;
 	}
+}
+
+void lab_index_names(struct lab *lab)
+{
+	lab->meta = checked(calloc(1, sizeof(*lab->meta)));
+	lab->meta->max_nodes = MAX_KERNEL_NODES;
+	for (size_t node = 0; node < lab->node_count; node++)
+		*slot_of(lab, lab->nodes[node].name) = node + 1;
 }
 
 uint32_t lab_find(const struct lab *lab, const char *name)

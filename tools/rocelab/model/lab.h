@@ -43,6 +43,12 @@ enum write_only {
 	WRITE_ONLY_ON
 };
 
+enum isolate {
+	ISOLATE_AUTO,
+	ISOLATE_OFF,
+	ISOLATE_ON
+};
+
 struct node {
 	char name[MAX_NAME + 1];
 	bool is_host;
@@ -172,7 +178,8 @@ enum fault_kind {
 	FAULT_DOWN,
 	FAULT_STORM,
 	FAULT_SLOW_RECEIVER,
-	FAULT_LOST_CNPS
+	FAULT_LOST_CNPS,
+	FAULT_KINDS
 };
 
 struct fault {
@@ -192,7 +199,8 @@ struct lab_options {
 	uint64_t rate, delay_ns, loss, ber, fec, retry; /* of a link that does not say */
 	uint64_t payload, ack_every, window_bytes, ack_dscp, write_only;
 	uint64_t health, health_interval_ns;
-	uint64_t timeout_ns, stop_ns, reroute_ns;
+	uint64_t timeout_ns, stop_ns, reroute_ns, isolate;
+	bool timeout_is_given;
 };
 
 /* What only people read. It does not go into a VM, so it cannot disturb a run's timing. */
@@ -239,6 +247,8 @@ struct port_name {
 /* One that is @simulated may be larger. */
 void lab_init(struct lab *lab, bool simulated);
 void lab_free(struct lab *lab);
+/* For programs, which bring their own. Any port may then carry some. */
+void lab_drop_traffic(struct lab *lab);
 
 /* These two return the new one's index, or NONE. */
 uint32_t lab_add_node(struct lab *lab, const char *name, bool is_host, struct error *err);
@@ -252,7 +262,8 @@ int lab_check_kernel_limits(const struct lab *lab, struct error *err);
 int lab_check_flow_limit(const struct lab *lab, uint64_t more_flows, struct error *err);
 int lab_count_selected(const struct lab *lab, uint64_t count, struct error *err);
 
-/* Not in a VM. */
+/* A lab that was restored in a VM needs the first of these before the second. */
+void lab_index_names(struct lab *lab);
 uint32_t lab_find(const struct lab *lab, const char *name);
 uint32_t lab_first_port(const struct lab *lab, uint32_t node, uint32_t peer);
 struct port_name lab_port_name(const struct lab *lab, uint32_t port);
@@ -285,6 +296,10 @@ static inline struct lab_port *lab_port(const struct lab *lab, uint32_t port)
 {
 	return &lab->links[port / 2].ports[port % 2];
 }
+
+#define for_each_host(lab, node) \
+	for (uint32_t node = 0; (node) < (lab)->node_count; (node)++) \
+		if ((lab)->nodes[node].is_host)
 
 /* From the last to the first. */
 #define for_each_port_of(lab, node, port) \

@@ -37,6 +37,7 @@ static const struct lab_option {
 	{ "timeout", AT(timeout_ns), UNIT_TIME, 1000, 60 * SECOND_NS },
 	{ "reroute", AT(reroute_ns), UNIT_TIME, 0, MAX_LAB_TIME_NS },
 	{ "stop", AT(stop_ns), UNIT_TIME, 1, MAX_LAB_TIME_NS, { "off" } },
+	{ "isolate", AT(isolate), UNIT_NUMBER, 1, 0, { "auto", "off", "on" } },
 	{},
 };
 
@@ -65,6 +66,7 @@ int lab_options_set(struct lab_options *options, const char *key, const char *te
 	const struct lab_option *option = find(key);
 	uint64_t *value = (void *)((char *)options + option->offset);
 
+	options->timeout_is_given |= value == &options->timeout_ns;
 	for (uint64_t i = 0; option->words[i]; i++) {
 		if (!strcasecmp(text, option->words[i])) {
 			*value = i;

@@ -33,6 +33,7 @@ void outcome_free(struct outcome *outcome)
 	free(outcome->port_samples);
 	free(outcome->flow_samples);
 	free(outcome->pauses);
+	free(outcome->queue_pairs);
 	free(outcome->stall.diagnosis);
 	*outcome = (struct outcome){};
 }

@@ -44,6 +44,8 @@ struct wire_counters {
 struct port_result {
 	struct counters port, queues; /* the eight queues together */
 	struct wire_counters wire;
+	/* Packets that a host sent to itself: inside Soft-RoCE, over "lo", and by way of its switch. */
+	uint64_t looped_rdma, looped_ip, hairpinned;
 	bool watched;
 };
 
@@ -66,6 +68,26 @@ struct pause_event {
 	bool begins;
 };
 
+/* What one queue pair received from one host. */
+struct queue_pair {
+	uint32_t src, dst; /* nodes */
+	uint32_t qpn; /* at @dst */
+	uint8_t service; /* enum roce_service */
+	uint64_t packets, bytes; /* without ACKs; the payload, each time that it came */
+	uint64_t first_ns, last_ns;
+	uint64_t sampled_bytes;
+};
+
+/* A run of programs has these in place of flows. */
+struct programs_result {
+	bool present;
+	int status; /* of the command, as a shell gives it */
+	double wait_share; /* of the traffic's time, for which a program waited for a CPU */
+	uint64_t wait_ns; /* each time, on average */
+	struct error reroute_error; /* empty if the routes follow the links */
+	uint32_t unstarted_faults;
+};
+
 /* What a run measured. Times are the modelled fabric's, unless they say that they are real. */
 struct outcome {
 	struct error error; /* empty unless the run failed */
@@ -84,6 +106,8 @@ struct outcome {
 	enum backend_kind backend;
 	uint64_t broken_connections; /* that ran out of retries */
 
+	struct programs_result programs;
+
 	/* Only the simulator knows these. */
 	uint64_t unrouted_drops, unaccounted_packets;
 	struct {
@@ -98,8 +122,9 @@ struct outcome {
 	struct port_sample *port_samples;
 	struct flow_sample *flow_samples;
 	struct pause_event *pauses;
+	struct queue_pair *queue_pairs;
 	size_t flow_count, port_count, resolved_count, port_sample_count, flow_sample_count,
-		pause_count, operation_count;
+		pause_count, operation_count, queue_pair_count;
 };
 
 /* With a result of zeros for each flow, operation and port. */

@@ -42,6 +42,7 @@ static const struct array outcome_arrays[] = {
 	ARRAY(struct outcome, port_samples, port_sample_count),
 	ARRAY(struct outcome, flow_samples, flow_sample_count),
 	ARRAY(struct outcome, pauses, pause_count),
+	ARRAY(struct outcome, queue_pairs, queue_pair_count),
 	{},
 };
 

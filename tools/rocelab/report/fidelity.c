@@ -14,6 +14,13 @@
 #define MAX_LATE_SHARE 0.01
 #define MAX_CPU_SHARE 0.8
 
+/* A program's rendezvous with its own host is no fault: a few packets, or a share of all. */
+#define HARMLESS_LOOPED 32
+#define MAX_LOOPED_SHARE 0.01
+/* Of the traffic's time, in waits that each take more than the second, of a round trip. */
+#define MAX_WAIT_SHARE 0.1
+#define HARMLESS_WAIT 0.1
+
 static void add_doubt(struct json_object *doubts, bool applies, char *text)
 {
 	if (applies)
@@ -90,7 +97,83 @@ static void doubt_timing(struct json_object *doubts, const struct outcome *outco
 			    100 * outcome->engine_late_share,
 			    unit_rounded(UNIT_TIME, outcome->engine_late_max_ns).text, fix));
 	add_doubt(doubts, outcome->busiest_cpu > MAX_CPU_SHARE,
-		  formatted("a CPU was %.0f%% busy; %s", 100 * outcome->busiest_cpu, fix));
+		  formatted(outcome->programs.present ?
+				    "Soft-RoCE ran or waited for a CPU for %.0f%% of the time; %s" :
+				    "a CPU was %.0f%% busy; %s",
+			    100 * outcome->busiest_cpu, fix));
+}
+
+/* Across one switch. */
+static double round_trip_ns(const struct lab *lab)
+{
+	return 4 * ((double)lab->options.delay_ns +
+		    bytes_ns(lab_largest_packet(lab), lab->options.rate));
+}
+
+/* From one host to another. On a machine with a part of the lab, either may be elsewhere. */
+static uint64_t crossed_packets(const struct results *results)
+{
+	const struct port_result *ports = results->outcome->ports;
+	const struct lab *lab = results->lab;
+	uint64_t left = 0, hairpinned = 0;
+
+	for (uint32_t port = 0; port < lab_port_count(lab); port++) {
+		if (!lab_node_of(lab, port)->is_host &&
+		    (lab_node_of(lab, port ^ 1)->is_host || !lab_port_is_here(lab, port ^ 1)))
+			left += ports[port].queues.value[ROCE_A_QSTAT_TX_PACKETS];
+		hairpinned += ports[port].hairpinned;
+	}
+	return left - MIN(left, hairpinned);
+}
+
+static void judge_paths(struct json_object *fidelity, struct json_object *doubts,
+			const struct results *results)
+{
+	uint64_t crossed = crossed_packets(results), looped = 0, most = 0;
+	uint32_t worst = 0;
+
+	for (uint32_t port = 0; port < results->outcome->port_count; port++) {
+		uint64_t own = programs_looped_packets(&results->outcome->ports[port]);
+
+		looped += own;
+		worst = own > most ? port : worst;
+		most = MAX(most, own);
+	}
+	add_doubt(
+		doubts, !crossed,
+		formatted(
+			"nothing crossed a switch; start programs with \"rocelab exec\" or \"rocelab mpirun\""));
+	add_doubt(
+		doubts, most > HARMLESS_LOOPED && (double)most > MAX_LOOPED_SHARE * (double)crossed,
+		formatted(
+			"%s talked to itself, in %" PRIu64
+			" packets; check that each program has its own host's address and RDMA device",
+			lab_node_of(results->lab, worst)->name, most));
+	add_count(fidelity, "crossed_packets", crossed);
+	add_count(fidelity, "looped_packets", looped);
+}
+
+static void judge_programs(struct json_object *fidelity, struct json_object *doubts,
+			   const struct results *results)
+{
+	const struct programs_result *programs = &results->outcome->programs;
+	const struct lab *lab = results->lab;
+
+	judge_paths(fidelity, doubts, results);
+	add_doubt(
+		doubts,
+		programs->wait_share > MAX_WAIT_SHARE &&
+			(double)programs->wait_ns > HARMLESS_WAIT * round_trip_ns(lab),
+		formatted(
+			"a program waited for a CPU for %.0f%% of the time, %s at a time; free some CPUs, or raise the dilation",
+			100 * programs->wait_share,
+			unit_rounded(UNIT_TIME, programs->wait_ns).text));
+	add_doubt(
+		doubts, *programs->reroute_error.text,
+		formatted("the routes do not follow the links: %s", programs->reroute_error.text));
+
+	add_real(fidelity, "program_wait_share", programs->wait_share);
+	add_count(fidelity, "program_wait_ns", programs->wait_ns);
 }
 
 static const char *const memory_fixes[] = {
@@ -140,6 +223,8 @@ void fidelity_add_json(struct json_object *json, const struct results *results)
 	uint64_t gaps = model_explains_gaps(results, &all) ? 0 : outcome->gaps;
 
 	doubt_timing(doubts, outcome, late, all.wire.late_max_ns);
+	if (outcome->programs.present)
+		judge_programs(fidelity, doubts, results);
 	doubt_capacity(doubts, results);
 	add_doubt(doubts, outcome->unmodelled_drops,
 		  formatted("the machine itself dropped %" PRIu64 " packets",
@@ -192,6 +277,15 @@ void fidelity_print(FILE *out, struct json_object *result)
 
 	if (result_is_trusted(result) && member(fidelity, "unaccounted_packets")) {
 		fputs("Fidelity: ok (simulated; every packet is accounted for)\n", out);
+		return;
+	}
+	if (result_is_trusted(result) && member(fidelity, "crossed_packets")) {
+		fprintf(out,
+			"Fidelity: ok (%" PRId64
+			" packets crossed a switch, %.1f%% of frames late, Soft-RoCE %.0f%% busy)\n",
+			member_int(fidelity, "crossed_packets"),
+			100 * member_number(fidelity, "late_share"),
+			100 * member_number(fidelity, "cpu_share"));
 		return;
 	}
 	if (result_is_trusted(result)) {

@@ -46,11 +46,11 @@ static void write_heading(FILE *out, const struct results *results, struct json_
 	size_t len;
 	FILE *text = checked(open_memstream(&verdict, &len));
 
-	fprintf(out,
-		"<p class=\"dim\">%s; %zu flow%s, %s engine, seed %" PRIu64 ", dilation %" PRIu64
-		"%s ",
-		size, lab->flow_count, plural(lab->flow_count),
-		lab->options.engine == ENGINE_VERBS ? "verbs" : "packet", lab->options.seed,
+	fprintf(out, "<p class=\"dim\">%s; ", size);
+	if (!results->command)
+		fprintf(out, "%zu flow%s, %s engine, ", lab->flow_count, plural(lab->flow_count),
+			lab->options.engine == ENGINE_VERBS ? "verbs" : "packet");
+	fprintf(out, "seed %" PRIu64 ", dilation %" PRIu64 "%s ", lab->options.seed,
 		results->outcome->dilation, *results->label ? ";" : "");
 	html_element(out, "code", results->label);
 	fputs("</p>", out);
@@ -67,7 +67,7 @@ static void write_heading(FILE *out, const struct results *results, struct json_
 	free(size);
 
 	fputs("<div class=\"metrics\">", out);
-	for (const struct metric *metric = metrics; metric->key; metric++)
+	for (const struct metric *metric = all_metrics; metric->key; metric++)
 		if (metric_matters(json, metric))
 			fprintf(out, "<div><b>%s</b><span class=\"dim\">%s</span></div>",
 				metric_text(json, metric).text, metric->heading);
@@ -171,12 +171,14 @@ static void write_queues(FILE *out, const struct results *results)
 	free(ports);
 }
 
-static struct label flow_label(const struct lab *lab, size_t flow)
+static struct label flow_label(const struct results *results, size_t flow)
 {
+	const struct node *nodes = results->lab->nodes;
 	struct label label;
 
-	snprintf(label.text, sizeof(label.text), "%s to %s", lab->nodes[lab->flows[flow].src].name,
-		 lab->nodes[lab->flows[flow].dst].name);
+	snprintf(label.text, sizeof(label.text), "%s to %s",
+		 nodes[transfer_at(results, flow).src].name,
+		 nodes[transfer_at(results, flow).dst].name);
 	return label;
 }
 
@@ -186,13 +188,12 @@ static void write_flows(FILE *out, const struct results *results)
 	struct chart chart = {
 		out, FULL_WIDTH, HEIGHT, time_axis(results), { .unit = METRIC_RATE }
 	};
-	size_t lines = MIN(lab->flow_count, MAX_LINES), counts[MAX_LINES];
+	size_t lines = MIN(transfer_count(results), MAX_LINES), counts[MAX_LINES];
 	struct point *series[MAX_LINES];
 
 	for (uint32_t flow = 0; flow < lines; flow++) {
-		double bps =
-			(double)lab_link_of(lab, lab_first_port(lab, lab->flows[flow].dst, NONE))
-				->bps;
+		uint32_t port = lab_first_port(lab, transfer_at(results, flow).dst, NONE);
+		double bps = (double)lab_link_of(lab, port)->bps;
 
 		series[flow] = series_of_flow(results, flow, &counts[flow]);
 		for (size_t i = 0; i < counts[flow]; i++) {
@@ -201,17 +202,19 @@ static void write_flows(FILE *out, const struct results *results)
 		}
 	}
 	fputs("<h2>Flows</h2>", out);
-	chart_begin(&chart, lines < lab->flow_count ? "Payload delivered, for the first 64 flows" :
-						      "Payload delivered");
+	chart_begin(&chart, lines < transfer_count(results) ?
+				    "Payload delivered, for the first 64 flows" :
+				    "Payload delivered");
 	for (size_t flow = 0; flow < lines; flow++) {
-		chart_line(&chart, series[flow], counts[flow], flow, flow_label(lab, flow).text);
+		chart_line(&chart, series[flow], counts[flow], flow,
+			   flow_label(results, flow).text);
 		free(series[flow]);
 	}
 	chart_end(&chart);
 
 	fputs("<div class=\"legend\">", out);
 	for (size_t flow = 0; lines <= MAX_NAMED_LINES && flow < lines; flow++)
-		legend_item(out, flow, flow_label(lab, flow).text);
+		legend_item(out, flow, flow_label(results, flow).text);
 	fputs("</div>", out);
 }
 
@@ -348,6 +351,7 @@ void report_write(FILE *out, const struct results *results, struct json_object *
 	write_heading(out, results, json);
 	write_text(out, "Why it stalled", json, stall_print);
 	write_text(out, "Collectives", json, print_collectives);
+	write_text(out, "The command", json, programs_print);
 
 	fputs("<h2>Topology</h2><div class=\"row\">", out);
 	map_draw(out, results, "Load over the whole run, in the busier direction", blue,
@@ -360,9 +364,11 @@ void report_write(FILE *out, const struct results *results, struct json_object *
 	write_flows(out, results);
 	write_pauses(out, results);
 
-	fputs("<h2>Completion times</h2><div class=\"row\">", out);
-	draw_percentiles(out, results, false);
-	draw_percentiles(out, results, true);
-	fputs("</div>", out);
+	if (!results->command) {
+		fputs("<h2>Completion times</h2><div class=\"row\">", out);
+		draw_percentiles(out, results, false);
+		draw_percentiles(out, results, true);
+		fputs("</div>", out);
+	}
 	page_end(out);
 }

@@ -7,12 +7,17 @@
 #include "lib/text/table.h"
 #include "report/results.h"
 
-const struct metric metrics[] = {
-	{ "mean_fct_ns", "mean completion time", METRIC_TIME },
-	{ "p99_fct_ns", "p99 completion time", METRIC_TIME },
-	{ "max_fct_ns", "longest completion time", METRIC_TIME },
-	{ "mean_slowdown", "mean slowdown", METRIC_RATIO },
-	{ "unfinished", "unfinished flows", METRIC_COUNT },
+#define COMMAND_METRICS 3
+
+const struct metric all_metrics[] = {
+	{ "duration_ns", "time of the command", METRIC_TIME, SHOWN_FOR_COMMAND },
+	{ "rdma_ns", "time of its RDMA", METRIC_TIME, SHOWN_FOR_COMMAND },
+	{ "rdma_bytes", "RDMA payload", METRIC_SIZE, SHOWN_FOR_COMMAND },
+	{ "mean_fct_ns", "mean completion time", METRIC_TIME, SHOWN_FOR_FLOWS },
+	{ "p99_fct_ns", "p99 completion time", METRIC_TIME, SHOWN_FOR_FLOWS },
+	{ "max_fct_ns", "longest completion time", METRIC_TIME, SHOWN_FOR_FLOWS },
+	{ "mean_slowdown", "mean slowdown", METRIC_RATIO, SHOWN_FOR_FLOWS },
+	{ "unfinished", "unfinished flows", METRIC_COUNT, SHOWN_FOR_FLOWS },
 	{ "goodput", "goodput", METRIC_RATE },
 	{ "utilisation", "bottleneck utilisation", METRIC_SHARE },
 	{ "mean_queue_bytes", "mean queue", METRIC_SIZE },
@@ -26,16 +31,18 @@ const struct metric metrics[] = {
 	{ "watchdog_storms", "watchdog storms", METRIC_COUNT },
 	{ "ce_marked", "ECN marks", METRIC_COUNT },
 	{ "cnp_sent", "CNPs", METRIC_COUNT },
-	{ "sfc_sent", "SFC messages", METRIC_COUNT, true },
-	{ "credit_stall_ns", "credit stalls, all ports", METRIC_TIME, true },
-	{ "wire_corrections", "flits corrected", METRIC_COUNT, true },
-	{ "wire_replays", "flits replayed", METRIC_COUNT, true },
-	{ "uplink_imbalance", "uplink imbalance", METRIC_SHARE, true },
-	{ "path_changes", "path changes", METRIC_COUNT, true },
-	{ "reordered", "placed out of order", METRIC_COUNT, true },
-	{ "route_changes", "route changes", METRIC_COUNT, true },
+	{ "sfc_sent", "SFC messages", METRIC_COUNT, SHOWN_IF_ANY },
+	{ "credit_stall_ns", "credit stalls, all ports", METRIC_TIME, SHOWN_IF_ANY },
+	{ "wire_corrections", "flits corrected", METRIC_COUNT, SHOWN_IF_ANY },
+	{ "wire_replays", "flits replayed", METRIC_COUNT, SHOWN_IF_ANY },
+	{ "uplink_imbalance", "uplink imbalance", METRIC_SHARE, SHOWN_IF_ANY },
+	{ "path_changes", "path changes", METRIC_COUNT, SHOWN_IF_ANY },
+	{ "reordered", "placed out of order", METRIC_COUNT, SHOWN_IF_ANY },
+	{ "route_changes", "route changes", METRIC_COUNT, SHOWN_IF_ANY },
 	{},
 };
+
+const struct metric *const metrics = all_metrics + COMMAND_METRICS;
 
 bool metric_value(struct json_object *result, const struct metric *metric, double *value)
 {
@@ -49,7 +56,10 @@ bool metric_matters(struct json_object *result, const struct metric *metric)
 {
 	double value;
 
-	return !metric->optional || (metric_value(result, metric, &value) && value > 0);
+	if (metric->shown == SHOWN_IF_ANY)
+		return metric_value(result, metric, &value) && value > 0;
+	return metric->shown !=
+	       (json_object_object_get(result, "command") ? SHOWN_FOR_FLOWS : SHOWN_FOR_COMMAND);
 }
 
 struct quantity metric_format(enum metric_unit unit, double value)
@@ -89,7 +99,7 @@ void metrics_print(FILE *out, struct json_object *const *results, const char *co
 	for (size_t i = 0; i < count; i++)
 		table_column(&table, names ? printable(names[i]) : "", SCOLS_FL_RIGHT);
 
-	for (const struct metric *metric = metrics; metric->key; metric++) {
+	for (const struct metric *metric = all_metrics; metric->key; metric++) {
 		bool matters = false;
 
 		for (size_t i = 0; i < count; i++)

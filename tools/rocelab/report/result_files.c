@@ -135,12 +135,38 @@ static void write_queues(FILE *out, const void *data)
 	free(last);
 }
 
+size_t transfer_count(const struct results *results)
+{
+	return results->lab->flow_count + results->outcome->queue_pair_count;
+}
+
+struct transfer transfer_at(const struct results *results, size_t index)
+{
+	const struct flow_result *result;
+
+	if (results->outcome->programs.present) {
+		const struct queue_pair *pair = &results->outcome->queue_pairs[index];
+
+		return (struct transfer){ .src = pair->src,
+					  .dst = pair->dst,
+					  .start_ns = pair->first_ns,
+					  .end_ns = pair->last_ns,
+					  .bytes = pair->bytes };
+	}
+	result = &results->outcome->flows[index];
+	return (struct transfer){ .src = results->lab->flows[index].src,
+				  .dst = results->lab->flows[index].dst,
+				  .start_ns = result->start_ns,
+				  .end_ns = result->start_ns + result->fct_ns,
+				  .bytes = result->delivered_bytes };
+}
+
 /* The rate at which a flow was delivered, at the end of each stretch of time. */
 struct point *series_of_flow(const struct results *results, uint32_t flow, size_t *count)
 {
 	const struct outcome *outcome = results->outcome;
-	struct flow_sample last = { outcome->flows[flow].start_ns };
-	uint64_t end_ns = last.time_ns + outcome->flows[flow].fct_ns;
+	const struct transfer whole = transfer_at(results, flow);
+	struct flow_sample last = { whole.start_ns };
 	struct point *points = NULL;
 
 	*count = 0;
@@ -148,8 +174,7 @@ struct point *series_of_flow(const struct results *results, uint32_t flow, size_
 		struct flow_sample sample =
 			i < outcome->flow_sample_count ?
 				outcome->flow_samples[i] :
-				(struct flow_sample){ end_ns, outcome->flows[flow].delivered_bytes,
-						      flow };
+				(struct flow_sample){ whole.end_ns, whole.bytes, flow };
 
 		if (sample.flow != flow || sample.time_ns <= last.time_ns)
 			continue;
@@ -168,14 +193,15 @@ static void write_flows(FILE *out, const void *data)
 	const struct lab *lab = results->lab;
 
 	fputs("time_ns,flow,src,dst,rate\n", out);
-	for (uint32_t flow = 0; flow < lab->flow_count && flow < MAX_SAMPLED_FLOWS; flow++) {
+	for (uint32_t flow = 0; flow < transfer_count(results) && flow < MAX_SAMPLED_FLOWS;
+	     flow++) {
 		size_t count;
 		struct point *points = series_of_flow(results, flow, &count);
 
 		for (size_t i = 0; i < count; i++)
 			fprintf(out, "%.0f,%u,%s,%s,%.0f\n", points[i].x, flow,
-				lab->nodes[lab->flows[flow].src].name,
-				lab->nodes[lab->flows[flow].dst].name, points[i].y);
+				lab->nodes[transfer_at(results, flow).src].name,
+				lab->nodes[transfer_at(results, flow).dst].name, points[i].y);
 		free(points);
 	}
 }

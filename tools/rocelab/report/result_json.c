@@ -239,7 +239,8 @@ static void add_completion(struct json_object *json, const struct results *resul
 		bytes += (double)results->outcome->flows[i].delivered_bytes;
 	add_count(json, "duration_ns", duration_ns(results));
 	add_count(json, "unfinished", results->lab->flow_count - count);
-	add_whole(json, "goodput", bytes * 8e9 / (double)duration_ns(results));
+	if (!results->outcome->programs.present)
+		add_whole(json, "goodput", bytes * 8e9 / (double)duration_ns(results));
 	add_whole(json, "mean_fct_ns", mean(times, count));
 	add_whole(json, "p99_fct_ns", percentile(times, count, 0.99));
 	add_whole(json, "max_fct_ns", percentile(times, count, 1));
@@ -335,6 +336,7 @@ struct json_object *results_json(const struct results *results)
 		json_object_array_add(notes, json_new_string(meta->notes[i]));
 
 	add_completion(json, results);
+	programs_add_json(json, results);
 	add_bottleneck(json, results);
 	add_totals(json, results);
 	uplinks_add_json(json, results);

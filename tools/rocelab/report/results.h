@@ -12,6 +12,7 @@ struct results {
 	const struct lab *lab;
 	const struct outcome *outcome;
 	const char *label; /* what was --set */
+	char *const *command; /* or NULL */
 };
 
 /* result_json.c: result.json, from which all else that sums a run up is made. */
@@ -30,6 +31,11 @@ void fidelity_add_json(struct json_object *json, const struct results *results);
 void fidelity_print(FILE *out, struct json_object *result);
 void stall_print(FILE *out, struct json_object *result);
 bool result_is_trusted(struct json_object *result);
+
+/* programs.c: what a run of a command has in place of flows. These print nothing for others. */
+void programs_add_json(struct json_object *json, const struct results *results);
+void programs_print(FILE *out, struct json_object *result);
+uint64_t programs_looped_packets(const struct port_result *port);
 
 /* uplinks.c */
 void uplinks_add_json(struct json_object *json, const struct results *results);
@@ -50,13 +56,22 @@ enum metric_unit {
 	METRIC_RATIO
 };
 
+/* When people are shown it. */
+enum metric_shown {
+	SHOWN_ALWAYS,
+	SHOWN_IF_ANY, /* if it is above 0 */
+	SHOWN_FOR_FLOWS,
+	SHOWN_FOR_COMMAND
+};
+
 struct metric {
 	const char *key, *heading;
 	enum metric_unit unit;
-	bool optional; /* people are shown it only if it is above 0 */
+	enum metric_shown shown;
 };
 
-extern const struct metric metrics[];
+/* A sweep runs no command, and so has only the second. */
+extern const struct metric all_metrics[], *const metrics;
 
 bool metric_matters(struct json_object *result, const struct metric *metric);
 bool metric_value(struct json_object *result, const struct metric *metric, double *value);
@@ -69,6 +84,15 @@ void metrics_print(FILE *out, struct json_object *const *results, const char *co
 struct point {
 	double x, y;
 };
+
+/* A flow of the lab, or in a run of a command a queue pair. */
+struct transfer {
+	uint32_t src, dst;
+	uint64_t start_ns, end_ns, bytes;
+};
+
+size_t transfer_count(const struct results *results);
+struct transfer transfer_at(const struct results *results, size_t index);
 
 /* The caller frees them. */
 struct point *series_of_flow(const struct results *results, uint32_t flow, size_t *count);

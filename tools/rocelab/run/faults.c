@@ -9,6 +9,8 @@
 
 #include "lib/base/ethernet.h"
 #include "model/address.h"
+#include "model/fault.h"
+#include "run/faults.h"
 #include "run/schedule.h"
 
 #include <linux/rocewire.h>
@@ -24,6 +26,7 @@ enum stage {
 };
 
 struct state {
+	struct fault fault;
 	enum stage stage;
 	uint64_t next_ns; /* like the others here, a modelled time */
 	bool pausing;
@@ -35,7 +38,9 @@ struct faults {
 	struct run *run;
 	struct timer timer;
 	struct state *states;
+	size_t count;
 	unsigned int *down; /* by link: how many faults hold it down */
+	bool *has_no_carrier; /* by link */
 	uint64_t reroute_ns;
 };
 
@@ -151,12 +156,11 @@ static int act(struct faults *faults, const struct fault *fault, struct state *s
 	return 0;
 }
 
-static int step(struct faults *faults, size_t index, uint64_t now, struct error *err)
+static int step(struct faults *faults, struct state *state, uint64_t now, struct error *err)
 {
-	const struct fault *fault = &faults->run->lab->faults[index];
+	const struct fault *fault = &state->fault;
 	uint64_t end_ns = fault->for_ns ? fault->at_ns + fault->for_ns : NEVER;
-	struct state *state = &faults->states[index];
-	bool on = now < end_ns;
+	bool on = now < end_ns && state->stage != OVER;
 
 	/* One that ended before the first flow never begins. */
 	if (state->stage == WAITING && !on)
@@ -170,6 +174,20 @@ static int step(struct faults *faults, size_t index, uint64_t now, struct error 
 	return 0;
 }
 
+static int reroute(struct faults *faults, struct error *err)
+{
+	struct run *run = faults->run;
+	unsigned int *down = checked(calloc(run->lab->link_count, sizeof(*down)));
+	int ret;
+
+	for (size_t link = 0; link < run->lab->link_count; link++)
+		down[link] = faults->down[link] + faults->has_no_carrier[link];
+	faults->reroute_ns = NEVER;
+	ret = run->backend->reroute(run, down, err);
+	free(down);
+	return ret;
+}
+
 static int on_timer(struct timer *timer, struct error *err)
 {
 	struct faults *faults = owner_of(timer, struct faults, timer);
@@ -177,10 +195,10 @@ static int on_timer(struct timer *timer, struct error *err)
 	uint64_t now = run_model_now_ns(run), next_ns = NEVER;
 	uint64_t change_ns = NEVER; /* when the first of the changes was due */
 
-	for (size_t i = 0; i < run->lab->fault_count; i++) {
+	for (size_t i = 0; i < faults->count; i++) {
 		const struct state before = faults->states[i];
 
-		if (before.next_ns <= now && step(faults, i, now, err))
+		if (before.next_ns <= now && step(faults, &faults->states[i], now, err))
 			return -1;
 		if (faults->states[i].stage != before.stage)
 			change_ns = MIN(change_ns, before.next_ns);
@@ -188,8 +206,7 @@ static int on_timer(struct timer *timer, struct error *err)
 	}
 	if (faults->reroute_ns <= now) {
 		change_ns = MIN(change_ns, faults->reroute_ns);
-		faults->reroute_ns = NEVER;
-		if (run->backend->reroute(run, faults->down, err))
+		if (reroute(faults, err))
 			return -1;
 	}
 	if (change_ns != NEVER)
@@ -199,6 +216,88 @@ static int on_timer(struct timer *timer, struct error *err)
 	return 0;
 }
 
+static void add(struct faults *faults, const struct fault *fault)
+{
+	APPEND(faults->states, faults->count,
+	       (struct state){ .fault = *fault, .next_ns = fault->at_ns });
+}
+
+static bool is_in_force(const struct state *state, const struct fault *like)
+{
+	return state->stage == IN_FORCE && (!like || fault_same_place(&state->fault, like));
+}
+
+int faults_end(struct faults *faults, const struct fault *fault, struct error *err)
+{
+	int count = 0;
+
+	for (struct state *state = faults->states; state < faults->states + faults->count;
+	     state++) {
+		if (!is_in_force(state, fault))
+			continue;
+		state->stage = OVER;
+		state->next_ns = 0;
+		count++;
+	}
+	return on_timer(&faults->timer, err) ?: count;
+}
+
+static void forget_ended(struct faults *faults)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < faults->count; i++)
+		if (faults->states[i].stage != OVER || faults->states[i].next_ns != NEVER)
+			faults->states[kept++] = faults->states[i];
+	faults->count = kept;
+}
+
+int faults_start(struct faults *faults, const struct fault *fault, struct error *err)
+{
+	struct fault timed = *fault;
+
+	if (faults_end(faults, fault, err) < 0)
+		return -1;
+	forget_ended(faults);
+	if (faults->count >= MAX_FAULTS)
+		return fail(err, "there are more faults than the limit of %d", MAX_FAULTS);
+
+	/* However short it is, it begins. */
+	timed.at_ns = run_model_now_ns(faults->run);
+	add(faults, &timed);
+	if (step(faults, &faults->states[faults->count - 1], timed.at_ns, err))
+		return -1;
+	return on_timer(&faults->timer, err);
+}
+
+void faults_list(const struct faults *faults, FILE *out)
+{
+	const struct lab *lab = faults->run->lab;
+
+	for (size_t i = 0; i < faults->count; i++) {
+		char *text = fault_text(lab, &faults->states[i].fault);
+
+		if (is_in_force(&faults->states[i], NULL))
+			fprintf(out, "Fault: %s\n", text);
+		free(text);
+	}
+	for (uint32_t link = 0; link < lab->link_count; link++)
+		if (faults->has_no_carrier[link] && !faults->down[link])
+			fprintf(out, "No carrier: %s to %s\n", lab_node_of(lab, 2 * link)->name,
+				lab_port_name(lab, 2 * link).text);
+}
+
+void faults_note_carrier(struct faults *faults, uint32_t link, bool on)
+{
+	struct run *run = faults->run;
+
+	faults->has_no_carrier[link] = !on;
+	faults->reroute_ns =
+		MIN(faults->reroute_ns, run_model_now_ns(run) + run->lab->options.reroute_ns);
+	run_set_timer(run, &faults->timer,
+		      MIN(faults->timer.due_ns, run_clock_ns(run, faults->reroute_ns)));
+}
+
 static void *open_faults(struct run *run, struct error *err)
 {
 	struct faults *faults = checked(calloc(1, sizeof(*faults)));
@@ -206,12 +305,13 @@ static void *open_faults(struct run *run, struct error *err)
 	*faults = (struct faults){
 		.run = run,
 		.timer = { .expire = on_timer, .outlasts_traffic = true },
-		.states = checked(calloc(run->lab->fault_count + 1, sizeof(struct state))),
+		.has_no_carrier = checked(calloc(run->lab->link_count, sizeof(bool))),
 		.down = checked(calloc(run->lab->link_count, sizeof(unsigned int))),
 		.reroute_ns = NEVER,
 	};
 	for (size_t i = 0; i < run->lab->fault_count; i++)
-		faults->states[i].next_ns = run->lab->faults[i].at_ns;
+		add(faults, &run->lab->faults[i]);
+	run->faults = faults;
 	return faults;
 }
 
@@ -222,10 +322,21 @@ static void begin(void *part)
 	run_add_timer(faults->run, &faults->timer, faults->run->start_ns);
 }
 
+static int finish(void *part, struct error *err)
+{
+	struct faults *faults = part;
+
+	for (size_t i = 0; i < faults->count; i++)
+		faults->run->outcome->programs.unstarted_faults +=
+			faults->states[i].stage == WAITING;
+	return 0;
+}
+
 static void close_faults(void *part)
 {
 	struct faults *faults = part;
 
+	free(faults->has_no_carrier);
 	free(faults->down);
 	free(faults->states);
 	free(faults);
@@ -234,5 +345,6 @@ static void close_faults(void *part)
 const struct part_ops faults_part = {
 	.open = open_faults,
 	.begin = begin,
+	.finish = finish,
 	.close = close_faults,
 };

@@ -8,15 +8,8 @@
 #include "run/pauses.h"
 #include "run/schedule.h"
 
-struct part {
-	const struct part_ops *ops;
-	void *state;
-};
-
 struct session {
 	struct run *run;
-	struct part *parts; /* the engine is first */
-	size_t part_count;
 	struct timer stopper;
 };
 
@@ -27,7 +20,7 @@ static int read_settings(struct run *run, struct error *err)
 		struct settings *resolved =
 			&run->outcome->resolved[lab_port(run->lab, port)->profile];
 
-		if (resolved->port.present)
+		if (resolved->port.present || !lab_port_is_here(run->lab, port))
 			continue;
 		if (run->backend->read_settings(run, port, resolved, err))
 			return -1;
@@ -37,20 +30,24 @@ static int read_settings(struct run *run, struct error *err)
 	return 0;
 }
 
-static int open_parts(struct session *session, struct error *err)
+static void add_part(struct run *run, const struct part_ops *ops)
 {
-	struct run *run = session->run;
-	const struct part_ops *const common[] = { &run->engine->part, &faults_part, &sampler_part };
+	APPEND(run->parts, run->part_count, (struct run_part){ .ops = ops });
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
-		APPEND(session->parts, session->part_count, (struct part){ .ops = common[i] });
+static int open_parts(struct run *run, struct error *err)
+{
+	add_part(run, &run->engine->part);
+	add_part(run, &faults_part);
+	if (!run->is_endless)
+		add_part(run, &sampler_part);
 	for (const struct part_ops *const *ops = run->backend->parts; *ops; ops++)
-		APPEND(session->parts, session->part_count, (struct part){ .ops = *ops });
+		add_part(run, *ops);
 
-	run->schedule = schedule_open(run, &session->parts->state);
-	for (size_t i = 0; i < session->part_count; i++) {
-		session->parts[i].state = session->parts[i].ops->open(run, err);
-		if (!session->parts[i].state)
+	run->schedule = schedule_open(run, &run->parts->state);
+	for (size_t i = 0; i < run->part_count; i++) {
+		run->parts[i].state = run->parts[i].ops->open(run, err);
+		if (!run->parts[i].state)
 			return -1;
 	}
 	return 0;
@@ -71,9 +68,9 @@ static void begin(struct session *session)
 
 	schedule_load(run->schedule);
 	run->start_ns = run->backend->start(run);
-	for (size_t i = 0; i < session->part_count; i++)
-		if (session->parts[i].ops->begin)
-			session->parts[i].ops->begin(session->parts[i].state);
+	for (size_t i = 0; i < run->part_count; i++)
+		if (run->parts[i].ops->begin)
+			run->parts[i].ops->begin(run->parts[i].state);
 
 	/* These come last, so that a fault at the same time is already in force. */
 	schedule_begin(run->schedule);
@@ -90,16 +87,19 @@ static int read_counters(struct run *run, struct error *err)
 	for (uint32_t port = 0; port < lab_port_count(lab); port++) {
 		struct port_result *result = &outcome->ports[port];
 
+		if (!lab_port_is_here(lab, port))
+			continue;
 		if (backend->read_port(run, port, &result->port, &result->queues, err) ||
 		    (link_is_wire(lab_link_of(lab, port)) &&
 		     backend->read_wire(run, port, &result->wire, err)))
 			return -1;
 		result->wire.late_max_ns /= outcome->dilation;
 	}
+	outcome->path_changes = 0;
 	for (uint32_t node = 0; node < lab->node_count; node++) {
 		struct counters counters;
 
-		if (lab->nodes[node].is_host)
+		if (lab->nodes[node].is_host || !lab_is_here(lab, node))
 			continue;
 		if (backend->read_switch(run, node, &counters, err))
 			return -1;
@@ -108,7 +108,18 @@ static int read_counters(struct run *run, struct error *err)
 	return 0;
 }
 
-static int measure(struct session *session, struct error *err)
+int run_measure(struct run *run, struct error *err)
+{
+	if (read_counters(run, err))
+		return -1;
+	for (size_t i = 0; i < run->part_count; i++)
+		if (run->parts[i].ops->measure &&
+		    run->parts[i].ops->measure(run->parts[i].state, err))
+			return -1;
+	return 0;
+}
+
+static int run_to_end(struct session *session, struct error *err)
 {
 	struct run *run = session->run;
 	uint64_t stopped_ns;
@@ -120,11 +131,11 @@ static int measure(struct session *session, struct error *err)
 	run->outcome->end_ns = run_model_ns(run, stopped_ns);
 	schedule_end(run->schedule);
 
-	if (read_counters(run, err))
+	if (run_measure(run, err))
 		return -1;
-	for (size_t i = 0; i < session->part_count; i++)
-		if (session->parts[i].ops->finish &&
-		    session->parts[i].ops->finish(session->parts[i].state, err))
+	for (size_t i = 0; i < run->part_count; i++)
+		if (run->parts[i].ops->finish &&
+		    run->parts[i].ops->finish(run->parts[i].state, err))
 			return -1;
 	pauses_finish(run->outcome);
 	return capture_flush(run->capture, err);
@@ -133,15 +144,15 @@ static int measure(struct session *session, struct error *err)
 int run_execute(struct run *run, struct error *err)
 {
 	struct session session = { .run = run, .stopper.expire = on_stop_time };
-	bool failed = read_settings(run, err) || capture_open(run, err) ||
-		      open_parts(&session, err) || measure(&session, err);
+	bool failed = read_settings(run, err) || capture_open(run, err) || open_parts(run, err) ||
+		      run_to_end(&session, err);
 
-	for (size_t i = session.part_count; i--;)
-		if (session.parts[i].state && session.parts[i].ops->close)
-			session.parts[i].ops->close(session.parts[i].state);
+	for (size_t i = run->part_count; i--;)
+		if (run->parts[i].state && run->parts[i].ops->close)
+			run->parts[i].ops->close(run->parts[i].state);
 	capture_close(run->capture);
 	schedule_close(run->schedule);
 	free(run->timers);
-	free(session.parts);
+	free(run->parts);
 	return -failed;
 }

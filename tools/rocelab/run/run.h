@@ -7,6 +7,7 @@
 #include "run/backend.h"
 
 struct capture;
+struct faults;
 struct schedule;
 
 /* Whatever takes part in a run. ->open() returns its state, or NULL. The others may be missing. */
@@ -14,9 +15,16 @@ struct part_ops {
 	void *(*open)(struct run *run, struct error *err);
 	/* The clock has started. */
 	void (*begin)(void *part);
-	/* It has stopped, and the ports have been read. */
+	/* The ports have been read. This comes before ->finish(), and whenever a verdict is due. */
+	int (*measure)(void *part, struct error *err);
+	/* The clock has stopped. */
 	int (*finish)(void *part, struct error *err);
 	void (*close)(void *part);
+};
+
+struct run_part {
+	const struct part_ops *ops;
+	void *state;
 };
 
 /*
@@ -53,6 +61,7 @@ struct run {
 	const char *directory; /* for captures */
 	progress_reporter progress; /* or NULL */
 	bool virtual_time; /* nothing is ever late */
+	bool is_endless; /* it keeps nothing that grows with time */
 	bool skips_icrc; /* nobody will see the frames */
 	/* What the machine itself takes, which is 0 in virtual time. */
 	double link_cost_ns; /* for a packet and its ACK on one link */
@@ -61,6 +70,9 @@ struct run {
 	/* The rest is the run's own, and begins as zeros. */
 	struct schedule *schedule;
 	struct capture *capture;
+	struct faults *faults;
+	struct run_part *parts; /* the engine is first */
+	size_t part_count;
 	struct timer **timers;
 	size_t timer_count;
 	uint64_t alarm_ns; /* 0 while it will be set anyway, before the backend next waits */
@@ -72,6 +84,8 @@ struct run {
 
 /* Run the lab's traffic and faults on a fabric that has been built, and fill in the outcome. */
 int run_execute(struct run *run, struct error *err);
+/* Bring the outcome up to date, while it runs. */
+int run_measure(struct run *run, struct error *err);
 
 /* clock.c. Between the backend's clock and the modelled one. */
 uint64_t run_model_ns(const struct run *run, uint64_t clock_ns);

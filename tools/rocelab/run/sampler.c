@@ -17,6 +17,7 @@
 #define MAX_ROUNDS 300
 #define LEAST_FRAMES 4
 #define MAX_CPU_SHARE 0.25
+#define MAX_CPU_SHARE_BESIDE_PROGRAMS 0.02
 
 struct sampler {
 	struct run *run;
@@ -77,6 +78,22 @@ static void sample_flows(struct sampler *sampler)
 			      run->flows_over, run->lab->flow_count);
 }
 
+/* They are read in batches, so a sample has the time of its last packet. */
+static void sample_queue_pairs(struct sampler *sampler)
+{
+	struct outcome *outcome = sampler->run->outcome;
+
+	for (uint32_t i = 0; i < MIN(outcome->queue_pair_count, MAX_SAMPLED_FLOWS); i++) {
+		struct queue_pair *pair = &outcome->queue_pairs[i];
+
+		if (pair->bytes == pair->sampled_bytes)
+			continue;
+		pair->sampled_bytes = pair->bytes;
+		APPEND(outcome->flow_samples, outcome->flow_sample_count,
+		       (struct flow_sample){ pair->last_ns, pair->bytes, i, sampler->round });
+	}
+}
+
 #define KEEP_EVEN_ROUNDS(samples, count) \
 	do { \
 		size_t kept = 0; \
@@ -110,8 +127,10 @@ static int on_timer(struct timer *timer, struct error *err)
 	struct sampler *sampler = owner_of(timer, struct sampler, timer);
 	uint64_t due_ns;
 
-	if (!sampler->next)
+	if (!sampler->next) {
 		sample_flows(sampler);
+		sample_queue_pairs(sampler);
+	}
 	if (sampler->count && sample_port(sampler, sampler->ports[sampler->next++], err))
 		return -1;
 	if (sampler->next == sampler->count)
@@ -126,10 +145,11 @@ static double least_interval_ns(const struct sampler *sampler)
 {
 	const struct run *run = sampler->run;
 	double round_ns = (double)sampler->count * run->sample_cost_ns;
+	double cpu_share = run->lab->flow_count ? MAX_CPU_SHARE : MAX_CPU_SHARE_BESIDE_PROGRAMS;
 
 	return MAX(
 		bytes_ns(LEAST_FRAMES * (double)run->lab->options.payload, run->lab->options.rate),
-		round_ns / MAX_CPU_SHARE / (double)run->outcome->dilation);
+		round_ns / cpu_share / (double)run->outcome->dilation);
 }
 
 static void *open_sampler(struct run *run, struct error *err)

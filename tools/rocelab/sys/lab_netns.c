@@ -110,6 +110,23 @@ bool lab_netns_exists(const char *lab)
 	return any;
 }
 
+void lab_netns_visit_all(const char *lab, void (*visit)(void))
+{
+	struct error ignored;
+	glob_t found;
+	int home;
+
+	if (!find(lab, &found))
+		return;
+	home = netns_open_own();
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		if (!netns_enter_named(found.gl_pathv[i], &ignored))
+			visit();
+	netns_enter(home, &ignored);
+	close(home);
+	globfree(&found);
+}
+
 void lab_netns_remove_all(const char *lab)
 {
 	glob_t found;

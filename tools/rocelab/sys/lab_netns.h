@@ -11,6 +11,8 @@ int lab_netns_open(const char *lab, const char *node);
 
 bool lab_netns_includes(int fd, const char *lab);
 bool lab_netns_exists(const char *lab);
+/* Call @visit inside each of them. */
+void lab_netns_visit_all(const char *lab, void (*visit)(void));
 void lab_netns_remove_all(const char *lab);
 
 #endif /* ROCELAB_LAB_NETNS_H */

@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <net/if_arp.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -67,6 +68,15 @@ uint64_t ring_age_ns(const struct ring *ring)
 	uint64_t came_ns = slot->tp_sec * SECOND_NS + slot->tp_nsec, now = wall_now_ns();
 
 	return now > came_ns ? now - came_ns : 0;
+}
+
+bool ring_is_looped(const struct ring *ring)
+{
+	const uint8_t *slot = (const uint8_t *)next_slot(ring);
+	const struct sockaddr_ll *from =
+		(const void *)(slot + TPACKET_ALIGN(sizeof(struct tpacket2_hdr)));
+
+	return from->sll_hatype == ARPHRD_LOOPBACK;
 }
 
 void ring_release(struct ring *ring)

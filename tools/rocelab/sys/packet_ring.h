@@ -22,6 +22,8 @@ void ring_close(struct ring *ring);
 const uint8_t *ring_peek(const struct ring *ring);
 /* How long ago that frame came. */
 uint64_t ring_age_ns(const struct ring *ring);
+/* Whether it came over the loopback device. */
+bool ring_is_looped(const struct ring *ring);
 void ring_release(struct ring *ring);
 uint64_t ring_drops(const struct ring *ring);
 

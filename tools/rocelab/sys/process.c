@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Other programs. */
 
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,9 +71,10 @@ void process_stop(pid_t pid)
 {
 	uint64_t deadline_ns = now_ns() + PATIENCE_NS;
 	char *family = family_of(pid);
-	bool reaped = false;
+	bool reaped = waitpid(pid, NULL, WNOHANG);
 
-	kill(pid, stop_signal());
+	if (!reaped)
+		kill(pid, stop_signal());
 	signal_those_with(FAMILY, family, stop_signal());
 	while (now_ns() < deadline_ns) {
 		reaped = reaped || waitpid(pid, NULL, WNOHANG);
@@ -122,23 +124,53 @@ static bool has_entry(const char *path, const char *wanted)
 	return found;
 }
 
+bool process_has(pid_t pid, const char *variable, const char *value)
+{
+	char *path = formatted("/proc/%d/environ", pid),
+	     *entry = formatted("%s=%s", variable, value);
+	bool found = has_entry(path, entry);
+
+	free(entry);
+	free(path);
+	return found;
+}
+
+size_t process_list(const char *path, pid_t **pids)
+{
+	DIR *directory = opendir(path);
+	size_t count = 0;
+
+	*pids = NULL;
+	for (const struct dirent *entry; directory && (entry = readdir(directory));)
+		if (isdigit((unsigned char)*entry->d_name))
+			APPEND(*pids, count, (pid_t)strtol(entry->d_name, NULL, 10));
+	if (directory)
+		closedir(directory);
+	return count;
+}
+
 /* Return how many there are. */
 static size_t signal_those_with(const char *variable, const char *value, int number)
 {
-	char *entry = formatted("%s=%s", variable, value);
-	glob_t found = {};
-	size_t count = 0;
+	pid_t *pids;
+	size_t all = process_list("/proc", &pids), count = 0;
 
-	glob("/proc/[0-9]*/environ", GLOB_NOSORT, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		pid_t pid = (pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
-
-		if (pid != getpid() && has_entry(found.gl_pathv[i], entry))
-			count += !kill(pid, number);
-	}
-	globfree(&found);
-	free(entry);
+	for (size_t i = 0; i < all; i++)
+		if (pids[i] != getpid() && process_has(pids[i], variable, value))
+			count += !kill(pids[i], number);
+	free(pids);
 	return count;
+}
+
+void process_close_inherited(void)
+{
+	pid_t *fds;
+	size_t count = process_list("/proc/self/fd", &fds);
+
+	for (size_t i = 0; i < count; i++)
+		if (fds[i] > STDERR_FILENO && !(fcntl(fds[i], F_GETFD) & FD_CLOEXEC))
+			close(fds[i]);
+	free(fds);
 }
 
 void process_kill_with(const char *variable, const char *value)

@@ -20,6 +20,14 @@ pid_t process_start(const char *const *argv, int output, enum child kind);
 int process_wait(pid_t pid);
 void process_stop(pid_t pid);
 int process_run(const char *const *argv);
+
+/* The numbers in a directory such as /proc. The caller frees them. */
+size_t process_list(const char *path, pid_t **pids);
+/* Whether it has this in its environment. */
+bool process_has(pid_t pid, const char *variable, const char *value);
+/* Whoever waits for the end of a pipe that we were given must not wait for a daemon. */
+void process_close_inherited(void);
+
 /* Kill the others that have this in their environment. */
 void process_kill_with(const char *variable, const char *value);
 

@@ -126,6 +126,23 @@ int state_dir_open(struct state_dir *dir, const char *name, struct error *err)
 	return 0;
 }
 
+int state_dir_choose(struct state_dir *dir, const char *name, struct error *err)
+{
+	char **names;
+	size_t count = state_root_list(&names);
+	int ret;
+
+	if (name || count == 1)
+		ret = state_dir_open(dir, name ?: *names, err);
+	else if (count)
+		ret = fail(err, "%zu labs are up; choose one with --lab, as in --lab %s", count,
+			   *names);
+	else
+		ret = fail(err, "no lab is up; start one with \"rocelab up\"");
+	free_strings(names, count);
+	return ret;
+}
+
 bool state_dir_try_lock(struct state_dir *dir)
 {
 	return !flock(dir->lock, LOCK_EX | LOCK_NB);
@@ -221,10 +238,10 @@ int state_dir_claim_slot(struct state_dir *dir, struct error *err)
 	return ret;
 }
 
-/* The VM's processes hold the lock of this file, so a number in it is never a stranger's. */
-pid_t state_dir_vm_pid(const struct state_dir *dir)
+/* The processes hold the lock of this file, so a number in it is never a stranger's. */
+pid_t state_dir_holder(const struct state_dir *dir, const char *name)
 {
-	FILE *file = state_dir_fopen(dir, "vm", "re");
+	FILE *file = state_dir_fopen(dir, name, "re");
 	char text[16] = "";
 
 	if (!file)

@@ -44,6 +44,8 @@ uint64_t slots_in_use(void);
 int state_dir_claim(struct state_dir *dir, const char *name, enum claim claim, struct error *err);
 int state_dir_claim_slot(struct state_dir *dir, struct error *err);
 int state_dir_open(struct state_dir *dir, const char *name, struct error *err);
+/* With @name NULL, the only one. */
+int state_dir_choose(struct state_dir *dir, const char *name, struct error *err);
 bool state_dir_try_lock(struct state_dir *dir);
 void state_dir_close(struct state_dir *dir);
 
@@ -52,7 +54,10 @@ char *state_dir_path(const struct state_dir *dir, const char *file);
 bool state_dir_has(const struct state_dir *dir, const char *file);
 FILE *state_dir_fopen(const struct state_dir *dir, const char *file, const char *mode);
 
-/* The process group of the lab's VM, or 0 if none is running. */
-pid_t state_dir_vm_pid(const struct state_dir *dir);
+#define VM_FILE "vm"
+#define DAEMON_FILE "daemon"
+
+/* The process group that one of those two names, or 0 if it is not running. */
+pid_t state_dir_holder(const struct state_dir *dir, const char *file);
 
 #endif /* ROCELAB_STATE_DIR_H */

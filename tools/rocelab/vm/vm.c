@@ -31,6 +31,10 @@
 /* What programs may queue in a lab that is only brought up is not known. */
 #define LEAST_PACKET_BYTES (32 * MB)
 
+/* Nor is their own size. The second is about that of an MPI rank and its daemon. */
+#define PROGRAMS_BYTES (1024 * MB)
+#define HOST_PROGRAM_BYTES (192 * MB)
+
 #define MAX_RERUNS 2
 
 /* The queues seldom fill, and QEMU takes only what its guest touches. */
@@ -41,11 +45,18 @@ static uint64_t guest_bytes(struct memory_need need)
 	return roundup(MAX(MIN(wanted, memory_available() / 4 * 3), need.fixed), 256 * MB);
 }
 
-/* As QEMU takes it. */
-char *vm_memory(const struct lab *lab, bool with_rdma)
+static char *memory_text(struct memory_need need)
 {
-	return formatted("%" PRIu64 "M",
-			 (uint64_t)(guest_bytes(memory_need_of(lab, with_rdma)) / MB));
+	return formatted("%" PRIu64 "M", (uint64_t)(guest_bytes(need) / MB));
+}
+
+char *vm_memory_for_programs(const struct lab *lab)
+{
+	struct memory_need need = memory_need_of(lab, true);
+
+	need.packets +=
+		(PROGRAMS_BYTES + lab->host_count * HOST_PROGRAM_BYTES) / PACKET_MEMORY_FACTOR;
+	return memory_text(need);
 }
 
 static int check_memory(const struct lab *lab, struct error *err)
@@ -177,7 +188,7 @@ static int boot(const struct state_dir *dir, const struct lab *lab, const char *
 						 "Initramfs unpacking failed", NULL };
 	static const char *const unwritten[] = { "lab-init: cannot write", NULL };
 	char *script = data_path("scripts/lab-vm"), *self = own_path();
-	char *memory = vm_memory(lab, lab->options.engine == ENGINE_VERBS);
+	char *memory = memory_text(memory_need_of(lab, lab->options.engine == ENGINE_VERBS));
 	const char *engine = lab->options.engine == ENGINE_VERBS ? "verbs" : "packet";
 	char *healthd = lab->options.health ? health_program() : NULL;
 	int pipe_ends[2], status = -1;

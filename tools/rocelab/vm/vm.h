@@ -9,7 +9,14 @@
 void run_in_vm(const struct lab *lab, const char *name, const char *directory,
 	       progress_reporter progress, struct outcome *outcome);
 int guest_run(const char *job, const char *directory);
-char *vm_memory(const struct lab *lab, bool with_rdma);
+/* As QEMU takes it. The caller frees it. */
+char *vm_memory_for_programs(const struct lab *lab);
+
+/* vm_command.c: run this program again in a VM, which can write to @directory. Return its status, or -1. */
+int vm_run_again(const struct lab *lab, const char *directory, char *const *arguments,
+		 struct error *err);
+/* It is set for that second run. */
+#define GUEST_VARIABLE "ROCELAB_IS_GUEST"
 
 /* vm_exec.c: a VM that stays up, and runs commands. */
 int vm_start(const struct state_dir *dir, const struct lab *lab, struct error *err);

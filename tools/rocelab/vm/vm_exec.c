@@ -25,7 +25,7 @@
 
 bool lab_is_in_vm(const struct state_dir *dir)
 {
-	return state_dir_has(dir, "vm");
+	return state_dir_has(dir, VM_FILE);
 }
 
 /* Pass on what has been added to a file. */
@@ -42,7 +42,7 @@ static int await_agent(const struct state_dir *dir, int log, struct error *err)
 {
 	while (!state_dir_has(dir, "share/ready")) {
 		relay(log, stderr);
-		if (interrupted || !state_dir_vm_pid(dir))
+		if (interrupted || !state_dir_holder(dir, VM_FILE))
 			return fail(err, interrupted ? "interrupted" : "cannot start the VM");
 		sleep_ns(POLL_NS);
 	}
@@ -52,10 +52,10 @@ static int await_agent(const struct state_dir *dir, int log, struct error *err)
 int vm_start(const struct state_dir *dir, const struct lab *lab, struct error *err)
 {
 	char *vm = data_path("scripts/vm"), *agent = data_path("scripts/guest/agent.sh");
-	char *share = state_dir_path(dir, "share"), *memory = vm_memory(lab, true);
+	char *share = state_dir_path(dir, "share"), *memory = vm_memory_for_programs(lab);
 	int log = openat(dir->lock, "log", O_CREAT | O_WRONLY | O_CLOEXEC, 0600);
 	int reader = openat(dir->lock, "log", O_RDONLY | O_CLOEXEC);
-	int lock = openat(dir->lock, "vm", O_CREAT | O_WRONLY, 0600), ret = 0;
+	int lock = openat(dir->lock, VM_FILE, O_CREAT | O_WRONLY, 0600), ret = 0;
 	pid_t pid;
 
 	if (log < 0 || lock < 0 || flock(lock, LOCK_EX) || mkdir(share, 0700)) {
@@ -104,7 +104,8 @@ static int follow(const struct state_dir *dir, int job, int out, int errors, str
 	char status[8] = "";
 	int fd;
 
-	while ((fd = openat(job, "status", O_RDONLY | O_CLOEXEC)) < 0 && state_dir_vm_pid(dir)) {
+	while ((fd = openat(job, "status", O_RDONLY | O_CLOEXEC)) < 0 &&
+	       state_dir_holder(dir, VM_FILE)) {
 		if (interrupted)
 			mknodat(job, "stop", S_IFREG | 0600, 0);
 		relay(out, stdout);

@@ -13,7 +13,6 @@
 #define IP_AT 14
 #define UDP_AT 34
 #define BTH_BYTES 12
-#define ROCE_PORT 4791
 
 /* CRC-32 keeps the lowest power of x in the highest bit, and its register inverted. */
 #define CRC_ONE 0x80000000
@@ -72,7 +71,7 @@ void template_init(struct template *template, const struct route_header *header,
 	put_be(ip + 12, 8, (uint64_t)header->src << 32 | header->dst);
 	put_be(ip + 10, 2, ip_checksum(ip));
 
-	put_be(udp, 6, (uint64_t)header->sport << 32 | (uint32_t)ROCE_PORT << 16 | udp_bytes);
+	put_be(udp, 6, (uint64_t)header->sport << 32 | (uint32_t)ROCE_UDP_PORT << 16 | udp_bytes);
 	put_be(bth + 1, 3, padding << 20 | 0xffff);
 	put_be(bth + 5, 3, header->qpn);
 
