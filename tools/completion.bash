@@ -158,7 +158,8 @@ _rocelab()
 	case ${#plain[@]}:${plain[0]-} in
 	0:) _roce_offer "$(grep -oP '^(Usage:)? +rocelab \K.*' <<<"$help" | grep -oP '(^|[{ ])\K[a-z]+\b')" ;;
 	1:run | 1:check | 1:up) _roce_offer "$("$1" list 2>/dev/null | grep '^[a-z]')" && _filedir 'y?(a)ml' ;;
-	*:run | *:check | *:compare | *:report) _filedir ;;
+	1:fault) _roce_offer "link-down pause-storm slow-receiver lost-cnps clear" ;;
+	*:run | *:check | *:compare | *:report | *:mpirun) _filedir ;;
 	esac
 }
 

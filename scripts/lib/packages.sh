@@ -31,8 +31,8 @@ declare -A NEEDS=(
 )
 
 # Installing these would start them on this machine, so they are only unpacked.
-SERVICES=(etcd-client etcd-server frr iperf3 lldpad nvme-cli prometheus prometheus-node-exporter
-	python3-pyverbs)
+SERVICES=(etcd-client etcd-server frr iperf3 libiperf0 lldpad nvme-cli prometheus
+	prometheus-node-exporter python3-pyverbs)
 
 APT_OPTIONS=()
 

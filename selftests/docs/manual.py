@@ -40,6 +40,7 @@ def six_steps():
 
 @case()
 def tutorial():
+    need_command("mpicc")
     steps = blocks("start/tutorial.md")
     follow(steps, "rocelab down\n" + next(step for step in steps if "netns del" in step))
 
@@ -119,8 +120,9 @@ def completion():
         "rocectl config load --": "--prune --sonic not --all",
         "rocectl config load READ": "README.md",
         "rocectl why ": "dev",
-        "rocelab ": "run check up exec show down list compare report",
+        "rocelab ": "run check up exec rsh mpirun fault show down list compare report",
         "rocelab run ": "incast rail-256 not run",
+        "rocelab fault ": "link-down pause-storm slow-receiver lost-cnps clear",
         "rocelab check ": "incast rail-256 not run",
         "rocelab run incast --s": "--set --sweep --seeds --sim",
         "rocelab run incast --set ": "senders= cc= buffer= not servers=",

@@ -107,7 +107,7 @@ def refused(words, status, *parts):
 def start(*words):
     process = subprocess.Popen(["rocelab", *words], stdout=subprocess.PIPE,
                                stderr=subprocess.STDOUT, text=True)
-    defer(process.communicate)
+    defer(process.__exit__, None, None, None)
     defer(process.kill)
     return process
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 from lib.ktap import (case, check, contains, defer, equal, has, main, near, need_exact_clock,
-                      need_guest, scratch, until, within)
+                      need_guest, note, scratch, until, within)
 from lib.lab import machine_state, refused, start
 from lib.programs import SWITCH, doubts, job, listens, pair, up
 from lib.system import run
@@ -79,8 +79,8 @@ def a_signal_ends_the_command_and_the_lab():
 def what_cannot_run_a_command_is_refused():
     refused(["run", "incast", "--sim", "--", "true"], 2, "--sim")
     refused(["run", "incast", "--seeds", "2", "--", "true"], 2, "a sweep runs no command")
-    contains(run(["rocelab", "run", "--sim", "-o", scratch(), "--set", "isolate=on", "--set",
-                  "size=1kb", "--", "incast"], stderr=subprocess.STDOUT), "isolate is for programs")
+    refused(["run", "--sim", "-o", scratch(), "--set", "isolate=on", "--set", "size=1kb", "--",
+             "incast"], 0, "isolate is for programs")
 
 
 @case()
@@ -104,10 +104,11 @@ def a_host_that_talks_to_itself_is_a_doubt(what):
 @case("idle", "busy", "too_fast")
 def the_rate_is_right_or_the_verdict_says_so(machine):
     need_exact_clock()
-    hogs = "for i in $(seq 8); do while :; do :; done & done; " * (machine == "busy")
+    hogs = "for i in $(seq 16); do while :; do :; done & done; " * (machine == "busy")
     script = (f"rocelab exec h0 {WRITE} & server=$!; {listens('h0', 18515)}; {hogs}"
               f"rocelab exec h1 {WRITE} h0; wait $server")
     result = job(script, settings="dilation=50" if machine == "too_fast" else "")
+    note(f"{result['goodput']} {result['fidelity']}")
     within(result["goodput"] / 92.6e9, *(0.97, 1.01) if machine == "idle" else (0, 0.95))
     equal(result["fidelity"]["ok"], machine == "idle", str(result["fidelity"]))
 
@@ -120,7 +121,7 @@ def show_gives_the_verdict_of_a_lab_that_is_up():
     run(["bash", "-ec", pair(WRITE)])
     contains(run("rocelab show"), "Fidelity: ok")
 
-    for _ in range(8):
+    for _ in range(16):
         defer((hog := subprocess.Popen(["sh", "-c", "while :; do :; done"])).wait)
         defer(hog.kill)
     run(["bash", "-ec", pair(WRITE)])

@@ -4,7 +4,8 @@
 
 import re
 
-from lib.ktap import LONG, Skip, case, check, contains, equal, main, need_command, scratch, within
+from lib.ktap import (LONG, Skip, case, check, contains, equal, main, need_command, note, scratch,
+                      within)
 from lib.lab import refused
 from lib.programs import CLOS, HOSTS, built, doubts, each_sent, job, sent, up
 from lib.system import run
@@ -35,6 +36,7 @@ def all_reduce_and_all_to_all_over(transport):
     result = job(f"rocelab mpirun {flags} {collectives()}")
     all_are_right(result.output)
     each_sent(result, LEAST)
+    note(str(result["fidelity"]))
     pairs = {(pair["src"], pair["dst"]) for pair in result["queue_pairs"] if pair["bytes"] >= BYTES}
     equal(len(pairs), 12, "pairs of hosts that have a queue pair")
     # Only the connection manager, which libfabric uses and UCX does not, talks to queue pair 1.

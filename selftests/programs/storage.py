@@ -13,6 +13,7 @@ from lib.system import attempt, run
 
 BYTES = 16 << 20 if LONG else 1 << 20
 NQN = "nqn.2026-01.example:lab"
+TARGET = "198.19.0.0"
 NVMET = Path("/sys/kernel/config/nvmet")
 
 
@@ -33,7 +34,7 @@ def serve(disk):
     subsystem = make(NVMET / "subsystems" / NQN, attr_allow_any_host=1)
     make(subsystem / "namespaces/1", device_path=disk, buffered_io=1, enable=1)
     port = make(NVMET / "ports/1", addr_trtype="rdma", addr_adrfam="ipv4", addr_trsvcid=4420,
-                addr_traddr=on("h0", "printenv", "ROCELAB_ADDRESS").strip())
+                addr_traddr=TARGET)
     (link := port / "subsystems" / NQN).symlink_to(subsystem)
     defer(link.unlink)
 
@@ -44,7 +45,7 @@ def connect(*flags):
     disk = scratch() / "disk"
     disk.write_bytes(bytes(BYTES))
     serve(disk)
-    on("h1", "nvme", "connect", "-t", "rdma", "-a", "h0", "-n", NQN, *flags)
+    on("h1", "nvme", "connect", "-t", "rdma", "-a", TARGET, "-n", NQN, *flags)
     defer(run, f"nvme disconnect -n {NQN}")
     return until(lambda: next(Path("/dev").glob("nvme?n1"), None), "the block device"), disk
 

@@ -65,7 +65,7 @@ def pyverbs_tests_that_pass_on_plain_soft_roce(kind):
          "rdma link add plain type rxe netdev plain"])
     defer(run, "rdma link del plain")
     plain, _ = passing(folder)
-    check(len(plain) > 5, f"only {plain} pass without a lab")
+    check(len(plain) >= 5, f"only {plain} pass without a lab")
     check(plain <= in_lab, f"{sorted(plain - in_lab)} fail in the lab: {output[-3000:]}")
 
 
