@@ -22,7 +22,7 @@ fuzzers: $(FUZZERS)
 # For selftests/programs to run in a lab.
 programs: $(BUILD)/programs/collectives $(BUILD)/programs/gloo_allreduce
 
-$(BUILD)/programs/collectives: Documentation/start/collectives.c
+$(BUILD)/programs/collectives: selftests/programs/collectives.c
 	mkdir -p $(@D) && mpicc -O2 -Wall -Wextra -Werror -o $@ $<
 
 $(BUILD)/programs/gloo_allreduce: selftests/programs/gloo_allreduce.cc

@@ -23,6 +23,7 @@ from lib.ktap import (case, check, defer, equal, has, main, need_command, need_g
 from lib.lab import lab, read_table, sim
 from lib.mesh import Mesh
 from lib.netns import InitialNetns, Netns
+from lib.programs import job, pair
 from lib.switch import SLOW, Switch
 from lib.system import ROOT, attempt, run
 from lib.wire import Wire
@@ -262,6 +263,17 @@ def the_result_of_a_simulated_run():
     pinned("simulated.json", fields("result.json", {**parts, "fidelity": result["fidelity"]}) |
            values("machine", {"backend": result["machine"]["backend"]}) |
            values("stall", {"cause": result["stall"]["cause"]}))
+
+
+@case()
+def a_run_of_a_command():
+    result = job(f'{pair("ib_write_bw -F -n 5")}; rocelab exec h0 env >"$ROCELAB_FILES/env"')
+    parts = {part: result[part] for part in (
+        "command", "hosts", "queue_pairs", "rdma_ns", "rdma_bytes", "goodput", "fidelity")}
+    names = re.findall(r"^ROCELAB_\w+", (result.directory / "files/env").read_text(), re.M)
+    private = {"ROCELAB_FAMILY", "ROCELAB_HOSTS", "ROCELAB_TIMEOUT_NS"}
+    pinned("command.json", fields("result.json", parts) |
+           {f"variable {name}" for name in set(names) - private})
 
 
 @case()

@@ -109,7 +109,8 @@ def the_rate_is_right_or_the_verdict_says_so(machine):
               f"rocelab exec h1 {WRITE} h0; wait $server")
     result = job(script, settings="dilation=50" if machine == "too_fast" else "")
     note(f"{result['goodput']} {result['fidelity']}")
-    within(result["goodput"] / 92.6e9, *(0.97, 1.01) if machine == "idle" else (0, 0.95))
+    within(result["goodput"] / 92.6e9,
+           *{"idle": (0.97, 1.01), "busy": (0, 1.01), "too_fast": (0, 0.5)}[machine])
     equal(result["fidelity"]["ok"], machine == "idle", str(result["fidelity"]))
 
 

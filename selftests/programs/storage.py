@@ -13,6 +13,7 @@ from lib.system import attempt, run
 
 BYTES = 16 << 20 if LONG else 1 << 20
 NQN = "nqn.2026-01.example:lab"
+HOST = "47914791-0000-4000-8000-000000000001"
 TARGET = "198.19.0.0"
 NVMET = Path("/sys/kernel/config/nvmet")
 
@@ -45,7 +46,8 @@ def connect(*flags):
     disk = scratch() / "disk"
     disk.write_bytes(bytes(BYTES))
     serve(disk)
-    on("h1", "nvme", "connect", "-t", "rdma", "-a", TARGET, "-n", NQN, *flags)
+    on("h1", "nvme", "connect", "-t", "rdma", "-a", TARGET, "-n", NQN, "--hostid", HOST,
+       "--hostnqn", f"nqn.2014-08.org.nvmexpress:uuid:{HOST}", *flags)
     defer(run, f"nvme disconnect -n {NQN}")
     return until(lambda: next(Path("/dev").glob("nvme?n1"), None), "the block device"), disk
 

@@ -26,6 +26,9 @@
 /* A shorter silence may be the machine's doing, and counts as part of the traffic. */
 #define QUIET_TICKS 5
 
+/* Of a round trip. Programs that share a CPU and yield it wait all the time, but never for long. */
+#define HARMLESS_WAIT 0.1
+
 #define ALL_SLOTS 65536
 #define LEAST_SLOTS 4096
 
@@ -112,6 +115,16 @@ static void add_load(struct load *sum, const struct load *load, double weight)
 	sum->waits += weight * load->waits;
 }
 
+/* Across one switch, on the real clock. */
+static double round_trip_ns(const struct run *run)
+{
+	const struct lab *lab = run->lab;
+
+	return 4 * (double)run->outcome->dilation *
+	       ((double)lab->options.delay_ns +
+		bytes_ns(lab_largest_packet(lab), lab->options.rate));
+}
+
 static struct load read_load(struct arrivals *arrivals)
 {
 	uint64_t before_ns = arrivals->read_ns;
@@ -119,6 +132,9 @@ static struct load read_load(struct arrivals *arrivals)
 
 	arrivals->read_ns = now_ns();
 	load = task_meter_read(&arrivals->meter);
+	if ((double)load.wait_ns <
+	    HARMLESS_WAIT * round_trip_ns(arrivals->run) * (double)load.waits)
+		load.wait_ns = load.waits = 0;
 	return (struct load){ .elapsed_ns = (double)(arrivals->read_ns - before_ns),
 			      .worker_ns = (double)load.worker_ns,
 			      .wait_ns = (double)load.wait_ns,

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "kernel/dilation_choice.h"
@@ -23,6 +24,19 @@
 
 #define DAEMON_LOG "daemon.log"
 
+/* A command is likely to keep a program busy on each host, and those must share the CPUs. */
+static int choose_dilation(const struct lab *lab, bool for_command, uint64_t *factor,
+			   struct error *err)
+{
+	double crowding = lab->host_count / (2.0 * get_nprocs());
+
+	if (dilation_choose(lab, true, factor, err))
+		return -1;
+	if (for_command && crowding > 1 && !lab->options.dilation && !lab_reaches_outside(lab))
+		*factor = dilation_at_least(lab, (double)*factor * crowding);
+	return 0;
+}
+
 static int build(struct kernel_run *kernel, struct programs *programs, const char *name,
 		 struct state_dir *dir, struct error *err)
 {
@@ -33,7 +47,7 @@ static int build(struct kernel_run *kernel, struct programs *programs, const cha
 	if (!programs->command && isolate == ISOLATE_AUTO)
 		isolate = ISOLATE_OFF;
 	if (fabric_check(&kernel->fabric, lab, err) ||
-	    dilation_choose(lab, true, &kernel->run.outcome->dilation, err) ||
+	    choose_dilation(lab, programs->command, &kernel->run.outcome->dilation, err) ||
 	    (programs->command && speed_measure(&kernel->speed, err)) ||
 	    state_dir_claim(dir, name, programs->command ? CLAIM_ANY : CLAIM_EXACT, err) ||
 	    kernel_build(kernel, dir, isolate, err))

@@ -82,7 +82,7 @@ struct queue_pair {
 struct programs_result {
 	bool present;
 	int status; /* of the command, as a shell gives it */
-	double wait_share; /* of the traffic's time, for which a program waited for a CPU */
+	double wait_share; /* of the traffic's time, for which a program had long waits for a CPU */
 	uint64_t wait_ns; /* each time, on average */
 	struct error reroute_error; /* empty if the routes follow the links */
 	uint32_t unstarted_faults;

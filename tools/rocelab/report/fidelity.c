@@ -17,9 +17,7 @@
 /* A program's rendezvous with its own host is no fault: a few packets, or a share of all. */
 #define HARMLESS_LOOPED 32
 #define MAX_LOOPED_SHARE 0.01
-/* Of the traffic's time, in waits that each take more than the second, of a round trip. */
 #define MAX_WAIT_SHARE 0.1
-#define HARMLESS_WAIT 0.1
 
 static void add_doubt(struct json_object *doubts, bool applies, char *text)
 {
@@ -103,13 +101,6 @@ static void doubt_timing(struct json_object *doubts, const struct outcome *outco
 			    100 * outcome->busiest_cpu, fix));
 }
 
-/* Across one switch. */
-static double round_trip_ns(const struct lab *lab)
-{
-	return 4 * ((double)lab->options.delay_ns +
-		    bytes_ns(lab_largest_packet(lab), lab->options.rate));
-}
-
 /* From one host to another. On a machine with a part of the lab, either may be elsewhere. */
 static uint64_t crossed_packets(const struct results *results)
 {
@@ -157,13 +148,10 @@ static void judge_programs(struct json_object *fidelity, struct json_object *dou
 			   const struct results *results)
 {
 	const struct programs_result *programs = &results->outcome->programs;
-	const struct lab *lab = results->lab;
 
 	judge_paths(fidelity, doubts, results);
 	add_doubt(
-		doubts,
-		programs->wait_share > MAX_WAIT_SHARE &&
-			(double)programs->wait_ns > HARMLESS_WAIT * round_trip_ns(lab),
+		doubts, programs->wait_share > MAX_WAIT_SHARE,
 		formatted(
 			"a program waited for a CPU for %.0f%% of the time, %s at a time; free some CPUs, or raise the dilation",
 			100 * programs->wait_share,
