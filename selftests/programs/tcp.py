@@ -4,10 +4,11 @@
 
 import json
 
-from lib.ktap import case, check, equal, main, measured_interval, near, need_command, until, within
+from lib.ktap import (case, check, defer, equal, main, measured_interval, near, need_command, until,
+                      within)
 from lib.lab import start
 from lib.programs import SWITCH, await_server, on, sent, up
-from lib.system import run
+from lib.system import run, sysctl
 
 SLOW = "dilation=2000"
 BPS = 50e6
@@ -56,6 +57,10 @@ def marks_go_to(kind, cc):
     up(kind, SWITCH + "ports: {of: s0, options: {queue.0.wred: ecn, queue.0.wred-min: 30kb, "
        "queue.0.wred-max: 31kb, queue.0.wred-prob: 100%}}\n", SLOW)
     run("modprobe tcp_dctcp")
+    # iperf3 chooses the algorithm after the handshake, which is too late to ask for ECN.
+    defer(sysctl, "net/ipv4/tcp_ecn", sysctl("net/ipv4/tcp_ecn", 2))
+    for host in ["h1", "h2"] * (cc == "dctcp"):
+        on(host, "sysctl", "-w", "net.ipv4.tcp_ecn=1")
     rates = iperf3("h1", "h2", flags=f"-C {cc}")
     check(min(sent("h1"), sent("h2")) > BPS / 8 / 10, "a sender's port saw little")
     queue = last_hop(0)
