@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """NVMe over RDMA between two hosts. The kernel has it only in the initial namespace."""
 
-import os
 import random
 from pathlib import Path
 
@@ -32,8 +31,11 @@ def serve(disk):
         raise Skip("this kernel has no NVMe over RDMA")
     if not NVMET.exists():
         run("mount -t configfs configfs /sys/kernel/config")
+    run("modprobe loop")
+    loop = run(f"losetup --find --show {disk}").strip()
+    defer(run, f"losetup --detach {loop}")
     subsystem = make(NVMET / "subsystems" / NQN, attr_allow_any_host=1)
-    make(subsystem / "namespaces/1", device_path=disk, buffered_io=1, enable=1)
+    make(subsystem / "namespaces/1", device_path=loop, enable=1)
     port = make(NVMET / "ports/1", addr_trtype="rdma", addr_adrfam="ipv4", addr_trsvcid=4420,
                 addr_traddr=TARGET)
     (link := port / "subsystems" / NQN).symlink_to(subsystem)
@@ -49,7 +51,9 @@ def connect(*flags):
     on("h1", "nvme", "connect", "-t", "rdma", "-a", TARGET, "-n", NQN, "--hostid", HOST,
        "--hostnqn", f"nqn.2014-08.org.nvmexpress:uuid:{HOST}", *flags)
     defer(run, f"nvme disconnect -n {NQN}")
-    return until(lambda: next(Path("/dev").glob("nvme?n1"), None), "the block device"), disk
+    device = until(lambda: next(Path("/dev").glob("nvme?n1"), None), "the block device")
+    until(lambda: attempt(f"blockdev --getsize64 {device}").stdout == f"{BYTES}\n", "its size")
+    return device, disk
 
 
 @case()
@@ -70,13 +74,9 @@ def the_keep_alive_outlasts_a_storm(is_dilated):
     """The storm takes 8 s, and the kernel's own keep-alive is 5."""
     connect(*[] if is_dilated else ["--keep-alive-tmo=5"])
     state = next(Path("/sys/class/nvme").glob("nvme*/state"))
-    with open("/dev/kmsg", "rb", buffering=0, opener=lambda path, _: os.open(
-            path, os.O_RDONLY | os.O_NONBLOCK)) as log:
-        log.seek(0, os.SEEK_END)
-        run("rocelab fault pause-storm h0 --for 4ms")
-        quiet_interval(9)
-        equal(b"keep-alive timer" in b"".join(iter(lambda: log.read(8192), None)), not is_dilated, "it expired")
-    check(state.read_text() == "live\n" or not is_dilated, state.read_text())
+    run("rocelab fault pause-storm h0 --for 4ms")
+    quiet_interval(9)
+    equal(state.read_text() == "live\n", is_dilated, f"the state {state.read_text()}")
 
 
 main()

@@ -64,7 +64,10 @@ def marks_go_to(kind, cc):
     rates = iperf3("h1", "h2", flags=f"-C {cc}")
     check(min(sent("h1"), sent("h2")) > BPS / 8 / 10, "a sender's port saw little")
     queue = last_hop(0)
-    equal((queue["ce_marked"] > 0, queue["drops"] > 0), (cc == "dctcp", cc != "dctcp"), str(queue))
+    marks, drops = queue["ce_marked"], queue["drops"]
+    # iperf3's own control packets are not ECN-capable in either case.
+    check(marks > 10 * max(drops, 1) if cc == "dctcp" else drops and not marks,
+          f"{marks} marks and {drops} drops")
     within(sum(rates) / BPS, 0.8 if cc == "dctcp" else 0.3, 1, "their share of the link")
 
 
