@@ -33,7 +33,7 @@ with_environment() {
 	for entry in "${environment[@]}"; do
 		case $entry in
 		PATH=*) kept+=("$entry:$PATH") ;;
-		ROCE_*=* | TMPDIR=* | XDG_RUNTIME_DIR=*) ;;
+		ROCE_GUEST=* | ROCE_CLOCK=* | ROCE_MODULE=* | TMPDIR=* | XDG_RUNTIME_DIR=*) ;;
 		*) kept+=("$entry") ;;
 		esac
 	done

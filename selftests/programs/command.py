@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """rocelab run LAB -- COMMAND, and the verdict on programs."""
 
+import os
 import signal
 import subprocess
 
@@ -73,6 +74,41 @@ def a_signal_ends_the_command_and_the_lab():
     equal(process.wait(), -signal.SIGTERM)
     check("sleep 12345" not in run("ps -eo args"), "the command is still there")
     equal(run("rocelab show"), "No lab is up.\n")
+
+
+@case(signal.SIGINT, signal.SIGTERM)
+def a_script_can_clean_up(number):
+    """A terminal signals the whole group."""
+    need_guest("a lab makes namespaces and routing rules")
+    mark = scratch() / "mark"
+    script = f"trap 'sleep 3 && rm {mark}' EXIT; trap exit INT TERM; sh -c '>{mark}; exec sleep 12345'"
+    process = subprocess.Popen(["rocelab", "run", "incast", "-o", scratch(), "--", "bash", "-c", script],
+                               start_new_session=True, stderr=subprocess.DEVNULL)
+    defer(process.kill)
+    until(mark.exists, "the command")
+    (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
+    equal(process.wait(), -number)
+    check(not mark.exists(), "its clean-up was cut short")
+
+
+@case()
+def only_rocelab_comes_before_the_users_path():
+    own = scratch() / "rocectl"
+    own.write_text("#!/bin/sh\necho the user\\'s own\n")
+    own.chmod(0o755)
+    defer(os.environ.update, PATH=os.environ["PATH"])
+    os.environ["PATH"] = f"{own.parent}:{os.environ['PATH']}"
+    contains(job("rocectl; rocelab show").output, "the user's own", "Dilation")
+
+
+@case("", "timeout=33ms")
+def a_storm_that_outlasts_the_timeout_with(setting):
+    need_exact_clock()
+    script = pair(WRITE).replace("rocelab exec h1", "rocelab fault pause-storm h0 --for 1ms; "
+                                                    "rocelab exec h1")
+    result = job(script, settings=f"{SLOW} {setting}")
+    equal(result["timeouts"] > 0, not setting, "whether it timed out")
+    equal("a timeout that was cut to 250us" in doubts(result), not setting, doubts(result))
 
 
 @case()

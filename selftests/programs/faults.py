@@ -149,6 +149,15 @@ def mistakes_are_named_and_change_nothing():
 
 
 @case()
+def another_labs_variables_do_not_lead_there():
+    up()
+    other = "OMPI_MCA_plm_rsh_agent='rocelab --lab other rsh' ROCELAB_LAB=other"
+    contains(run(["sh", "-c", f"{other} rocelab --lab lab mpirun --print agent"]), "--lab lab rsh")
+    equal(attempt(["sh", "-c", f"{other} rocelab down"]).returncode, 1)
+    equal(on("h0", "hostname"), "h0\n")
+
+
+@case()
 def a_lab_without_its_daemon_says_so_and_goes_down():
     up()
     os.kill(int(Path("/run/rocelab/lab/daemon").read_text()), signal.SIGKILL)

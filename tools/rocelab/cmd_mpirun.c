@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rocelab mpirun: the hosts, the agent and the environment with which Open MPI uses the fabric. */
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -58,12 +59,14 @@ void mpi_export_defaults(const struct state_dir *dir)
 {
 	char *self = own_path(), *agent = formatted("%s --lab %s rsh", self, dir->name);
 	const char *network = getenv("ROCELAB_NETWORK");
+	/* What was exported for one lab must not send the ranks of another there. */
+	bool is_ours = !fnmatch("* --lab * rsh", getenv(AGENT) ?: "", 0);
 
 	export_all(constants, false);
 	export_all(of_transports[TRANSPORT_UCX], false);
-	setenv(AGENT, agent, false);
+	setenv(AGENT, agent, is_ours);
 	if (network)
-		setenv(NETWORK, network, false);
+		setenv(NETWORK, network, is_ours);
 	free(agent);
 	free(self);
 }

@@ -192,7 +192,7 @@ static int show(struct invocation *call, struct error *err)
 static int down(struct invocation *call, struct error *err)
 {
 	signals_defer();
-	return status_of(lab_down(call->job.lab_name, err));
+	return status_of(lab_down(lab_name(call), err));
 }
 
 static int list(struct invocation *call, struct error *err)

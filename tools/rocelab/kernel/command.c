@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,20 +23,26 @@ struct command {
 	int pidfd;
 };
 
-/* So that a script's "rocelab" is this one, and means this lab. */
-static void set_environment(const struct run *run)
+/* A script's "rocelab" is this one, and means this lab. What lies beside it hides nothing. */
+static int set_environment(const struct run *run, struct error *err)
 {
-	char *self = own_path();
-	char *path = formatted("%s:%s", dirname(self), getenv("PATH") ?: "/usr/bin:/bin");
+	const struct state_dir *dir = kernel_of(run)->fabric.dir;
+	char *self = own_path(), *bin = state_dir_path(dir, "bin"), *path;
+	int ret = 0;
 
+	if (mkdirat(dir->lock, "bin", 0755) || symlinkat(self, dir->lock, "bin/rocelab"))
+		ret = fail(err, "cannot make %s: %s", bin, strerror(errno));
+	path = formatted("%s:%s:%s", bin, getenv("PATH") ?: "/usr/bin:/bin", dirname(self));
 	setenv("PATH", path, true);
-	setenv("ROCELAB_LAB", kernel_of(run)->fabric.dir->name, true);
+	setenv("ROCELAB_LAB", dir->name, true);
 	setenv("ROCELAB_DILATION", unit_exact(UNIT_NUMBER, run->outcome->dilation).text, true);
 	free(path);
+	free(bin);
 	free(self);
+	return ret;
 }
 
-/* It is left for process_stop() to reap, so that its number stays its own until then. */
+/* It is left for close_command() to reap, so that its number stays its own until then. */
 static int on_end(struct waiter *waiter, struct error *err)
 {
 	struct command *command = owner_of(waiter, struct command, end);
@@ -54,9 +61,10 @@ static int on_start(struct timer *timer, struct error *err)
 	struct command *command = owner_of(timer, struct command, start);
 	struct kernel_run *kernel = kernel_of(command->run);
 
-	set_environment(command->run);
+	if (set_environment(command->run, err))
+		return -1;
 	command->pid =
-		process_start((const char *const *)kernel->programs->command, -1, CHILD_FOLLOWS);
+		process_start((const char *const *)kernel->programs->command, -1, CHILD_OF_USER);
 	if (command->pid > 0)
 		command->pidfd = (int)syscall(SYS_pidfd_open, command->pid, 0);
 	if (command->pidfd < 0)
@@ -87,7 +95,7 @@ static void close_command(void *part)
 	struct command *command = part;
 
 	if (command->pid > 0)
-		process_stop(command->pid);
+		process_stop_gently(command->pid);
 	if (command->pidfd >= 0)
 		close(command->pidfd);
 	free(command);

@@ -4,7 +4,6 @@
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "kernel/healthd.h"
 #include "kernel/host_files.h"
@@ -13,12 +12,6 @@
 #include "lib/text/table.h"
 #include "model/dilate.h"
 #include "sys/fs.h"
-
-/* A program that has lost its first packet, to a peer that was not ready, waits for so long. */
-#define PATIENCE_NS (500 * MILLISECOND_NS)
-/* What a queue pair of Soft-RoCE sends before it waits for an ACK. */
-#define WINDOW_PACKETS 128
-#define ROUND_TRIP_LINKS 16
 
 struct host_words {
 	char address[INET_ADDRSTRLEN];
@@ -67,21 +60,11 @@ static void write_etc_hosts(FILE *out, const void *data)
 	each_line("/etc/hosts", copy_line, out);
 }
 
-/* The default must outlast a full window from each host, at the slowest link. */
 static void write_timeout(FILE *out, const void *data)
 {
 	const struct fabric *fabric = data;
-	const struct lab *lab = fabric->lab;
-	double bytes = (double)WINDOW_PACKETS * lab->host_count * lab_largest_packet(lab);
-	uint64_t timeout_ns = dilate_time(lab->options.timeout_ns, fabric->dilation), drain_ns = 0;
 
-	for (const struct lab_link *link = lab->links; link < lab->links + lab->link_count; link++)
-		drain_ns = MAX(drain_ns, (uint64_t)bytes_ns(bytes, link->bps) +
-						 ROUND_TRIP_LINKS * link->delay_ns);
-	if (!lab->options.timeout_is_given)
-		timeout_ns =
-			MIN(timeout_ns, MAX(PATIENCE_NS, dilate_time(drain_ns, fabric->dilation)));
-	fprintf(out, "%" PRIu64, timeout_ns);
+	fprintf(out, "%" PRIu64, dilate_time(fabric->lab->options.timeout_ns, fabric->dilation));
 }
 
 static void write_environment(FILE *out, const void *data)

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -24,6 +25,12 @@
 
 #define DAEMON_LOG "daemon.log"
 
+/* A program that has lost its first packet, to a peer that was not ready, waits for so long. */
+#define PATIENCE_NS (500 * MILLISECOND_NS)
+/* What a queue pair of Soft-RoCE sends before it waits for an ACK. */
+#define WINDOW_PACKETS 128
+#define ROUND_TRIP_LINKS 16
+
 /* A command is likely to keep a program busy on each host, and those must share the CPUs. */
 static int choose_dilation(const struct lab *lab, bool for_command, uint64_t *factor,
 			   struct error *err)
@@ -37,10 +44,24 @@ static int choose_dilation(const struct lab *lab, bool for_command, uint64_t *fa
 	return 0;
 }
 
-static int build(struct kernel_run *kernel, struct programs *programs, const char *name,
-		 struct state_dir *dir, struct error *err)
+/* It must still outlast a full window from each host, at the slowest link. */
+static void cut_default_timeout(struct lab *lab, struct outcome *outcome)
 {
-	const struct lab *lab = kernel->run.lab;
+	double bytes = (double)WINDOW_PACKETS * lab->host_count * lab_largest_packet(lab);
+	uint64_t timeout_ns = PATIENCE_NS / outcome->dilation;
+
+	for (const struct lab_link *link = lab->links; link < lab->links + lab->link_count; link++)
+		timeout_ns = MAX(timeout_ns, (uint64_t)bytes_ns(bytes, link->bps) +
+						     ROUND_TRIP_LINKS * link->delay_ns);
+	if (lab->options.timeout_is_given || timeout_ns >= lab->options.timeout_ns)
+		return;
+	lab->options.timeout_ns = timeout_ns;
+	outcome->programs.timeout_is_cut = true;
+}
+
+static int build(struct kernel_run *kernel, struct lab *lab, struct programs *programs,
+		 const char *name, struct state_dir *dir, struct error *err)
+{
 	enum isolate isolate = lab->options.isolate;
 
 	/* Scripts that were written for "up" count on the machine's namespace. */
@@ -52,6 +73,7 @@ static int build(struct kernel_run *kernel, struct programs *programs, const cha
 	    state_dir_claim(dir, name, programs->command ? CLAIM_ANY : CLAIM_EXACT, err) ||
 	    kernel_build(kernel, dir, isolate, err))
 		return -1;
+	cut_default_timeout(lab, kernel->run.outcome);
 	programs->listener = control_listen(dir, err);
 	return programs->listener < 0 ? -1 : 0;
 }
@@ -73,7 +95,7 @@ void run_command_in_kernel(struct lab *lab, const char *name, const char *direct
 
 	kernel_run_init(&kernel, lab, &programs, outcome);
 	kernel.run.directory = directory;
-	if (build(&kernel, &programs, name, &dir, &err) ||
+	if (build(&kernel, lab, &programs, name, &dir, &err) ||
 	    host_files_write(&kernel.fabric, COMMAND_SUMMARY, &err) ||
 	    kernel_execute(&kernel, &err))
 		outcome->error = err;
@@ -163,7 +185,8 @@ int lab_bring_up(struct lab *lab, const char *name, control_answer answer, struc
 	process_close_inherited();
 	lab_drop_traffic(lab);
 	kernel_run_init(&kernel, lab, &programs, &outcome);
-	failed = build(&kernel, &programs, name, dir, err) || start_health(&kernel.fabric, err);
+	failed =
+		build(&kernel, lab, &programs, name, dir, err) || start_health(&kernel.fabric, err);
 
 	lab->fault_count = 0;
 	failed = failed || start_daemon(&kernel, dir, err);

@@ -69,7 +69,7 @@ static int measure_hosts(void *part, struct error *err)
 	struct run *run = &engine->kernel->run;
 	struct outcome *outcome = run->outcome;
 
-	outcome->retransmits = outcome->timeouts = 0;
+	outcome->retransmits = outcome->timeouts = outcome->programs.duplicates = 0;
 	for_each_host(run->lab, node) {
 		uint32_t port = lab_host_port(run->lab, node);
 		struct counters of_port, of_queues;
@@ -85,6 +85,7 @@ static int measure_hosts(void *part, struct error *err)
 		value = rxe.counters.value;
 		outcome->retransmits += value[RXE_RETRANSMITS];
 		outcome->timeouts += value[RXE_TIMEOUTS];
+		outcome->programs.duplicates += value[RXE_DUPLICATES];
 		outcome->ports[port].looped_rdma = looped_packets(&rxe, &of_port, &of_queues);
 	}
 	return 0;

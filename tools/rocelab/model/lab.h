@@ -122,6 +122,14 @@ static inline uint64_t flow_step_bytes(const struct flow *flow)
 	return flow->bytes / flow->steps;
 }
 
+/* Its last message may be shorter. */
+static inline uint64_t flow_message_bytes(const struct flow *flow)
+{
+	uint64_t step_bytes = flow_step_bytes(flow);
+
+	return flow->burst_bytes && flow->burst_bytes < step_bytes ? flow->burst_bytes : step_bytes;
+}
+
 /* A part of a flow: all of it, one burst or one step. */
 struct message {
 	uint32_t flow;

@@ -86,6 +86,8 @@ struct programs_result {
 	uint64_t wait_ns; /* each time, on average */
 	struct error reroute_error; /* empty if the routes follow the links */
 	uint32_t unstarted_faults;
+	bool timeout_is_cut; /* the lab's default, for the programs' patience */
+	uint64_t duplicates; /* requests that arrived again */
 };
 
 /* What a run measured. Times are the modelled fabric's, unless they say that they are real. */

@@ -175,7 +175,7 @@ struct turn path_take_turn(const struct routing *routing, struct turns *turns,
 	const struct lab *lab = routing->lab;
 	struct turns *host = &turns[flow->src];
 	uint64_t bps = lab_link_of(lab, *routing->routers[flow->src].ports)->bps;
-	uint64_t bytes = MIN(flow_step_bytes(flow), flow->burst_bytes ?: UINT64_MAX);
+	uint64_t bytes = flow_message_bytes(flow);
 	uint64_t first_bytes = MIN(bytes, lab->options.payload);
 	double turn_ns;
 

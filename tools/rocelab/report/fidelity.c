@@ -26,6 +26,11 @@ static void add_doubt(struct json_object *doubts, bool applies, char *text)
 	free(text);
 }
 
+static bool model_loses(const struct results *results, const struct port_result *all)
+{
+	return results_total(results, ROCE_A_QSTAT_DROPS) || all->wire.lost;
+}
+
 /* A gap is a loss, or a packet that took another path than the one before it. */
 static bool model_explains_gaps(const struct results *results, const struct port_result *all)
 {
@@ -34,9 +39,9 @@ static bool model_explains_gaps(const struct results *results, const struct port
 	for (size_t i = 0; i < lab->fault_count; i++)
 		if (lab->faults[i].kind == FAULT_DOWN)
 			return true;
-	return results_total(results, ROCE_A_QSTAT_DROPS) || all->wire.lost ||
-	       results->outcome->route_changes || results->outcome->path_changes ||
-	       lab_sprays(lab, ROCE_SPRAY_ALL) || lab_sprays(lab, ROCE_SPRAY_WRITE_ONLY);
+	return model_loses(results, all) || results->outcome->route_changes ||
+	       results->outcome->path_changes || lab_sprays(lab, ROCE_SPRAY_ALL) ||
+	       lab_sprays(lab, ROCE_SPRAY_WRITE_ONLY);
 }
 
 static uint64_t wrong_words(const struct outcome *outcome)
@@ -145,7 +150,7 @@ static void judge_paths(struct json_object *fidelity, struct json_object *doubts
 }
 
 static void judge_programs(struct json_object *fidelity, struct json_object *doubts,
-			   const struct results *results)
+			   const struct results *results, bool is_lossy)
 {
 	const struct programs_result *programs = &results->outcome->programs;
 
@@ -156,6 +161,13 @@ static void judge_programs(struct json_object *fidelity, struct json_object *dou
 			"a program waited for a CPU for %.0f%% of the time, %s at a time; free some CPUs, or raise the dilation",
 			100 * programs->wait_share,
 			unit_rounded(UNIT_TIME, programs->wait_ns).text));
+	add_doubt(
+		doubts,
+		programs->timeout_is_cut && results->outcome->timeouts && programs->duplicates &&
+			!is_lossy,
+		formatted(
+			"packets that were only delayed were sent again, after a timeout that was cut to %s; set timeout",
+			unit_rounded(UNIT_TIME, results->lab->options.timeout_ns).text));
 	add_doubt(
 		doubts, *programs->reroute_error.text,
 		formatted("the routes do not follow the links: %s", programs->reroute_error.text));
@@ -212,7 +224,7 @@ void fidelity_add_json(struct json_object *json, const struct results *results)
 
 	doubt_timing(doubts, outcome, late, all.wire.late_max_ns);
 	if (outcome->programs.present)
-		judge_programs(fidelity, doubts, results);
+		judge_programs(fidelity, doubts, results, model_loses(results, &all));
 	doubt_capacity(doubts, results);
 	add_doubt(doubts, outcome->unmodelled_drops,
 		  formatted("the machine itself dropped %" PRIu64 " packets",

@@ -238,10 +238,10 @@ static int send_next(struct schedule *s, uint32_t index, struct error *err)
 	const struct flow *flow = &s->run->lab->flows[index];
 	struct progress *progress = &s->flows[index];
 	const struct flow *at = &s->run->lab->flows[progress->at];
-	const struct message message = { index, progress->posted_bytes,
-					 MIN(flow->bytes - progress->posted_bytes,
-					     flow->burst_bytes ?: flow_step_bytes(flow)),
-					 at->connection };
+	const struct message message = {
+		index, progress->posted_bytes,
+		MIN(flow->bytes - progress->posted_bytes, flow_message_bytes(flow)), at->connection
+	};
 
 	/* An earlier step has failed. */
 	if (progress->over)
@@ -275,7 +275,7 @@ static void note_start(struct schedule *s, const struct due *due, uint64_t now)
 static void note_reordering(struct schedule *s, const struct due *due, uint64_t now)
 {
 	const struct flow *flow = &s->run->lab->flows[due->flow];
-	uint64_t bytes = MIN(flow_step_bytes(flow), flow->burst_bytes ?: UINT64_MAX);
+	uint64_t bytes = flow_message_bytes(flow);
 	double late_ns = (double)(now - MIN(now, run_clock_ns(s->run, due->time_ns))) /
 			 (double)s->run->outcome->dilation;
 
@@ -326,8 +326,7 @@ bool schedule_has_started(const struct schedule *s, uint32_t flow)
 static void add_flow(struct schedule *s, uint32_t index)
 {
 	const struct flow *flow = &s->run->lab->flows[index];
-	uint64_t step_bytes = flow_step_bytes(flow),
-		 messages = howmany(step_bytes, flow->burst_bytes ?: step_bytes);
+	uint64_t messages = howmany(flow_step_bytes(flow), flow_message_bytes(flow));
 	struct progress *progress = &s->flows[index];
 
 	s->run->all_bytes += flow->bytes;
@@ -335,7 +334,7 @@ static void add_flow(struct schedule *s, uint32_t index)
 	for_each_step(s->run->lab->flows, index, at) {
 		struct totals *totals = &s->flows[s->run->lab->flows[at].connection].totals;
 
-		totals->bytes += step_bytes;
+		totals->bytes += flow_step_bytes(flow);
 		totals->messages += messages;
 	}
 

@@ -21,6 +21,7 @@
 
 #define POLL_NS (10 * MILLISECOND_NS)
 #define PATIENCE_NS (2 * SECOND_NS)
+#define CLEAN_UP_NS (10 * SECOND_NS)
 
 static size_t signal_those_with(const char *variable, const char *value, int number);
 
@@ -47,8 +48,11 @@ pid_t process_start(const char *const *argv, int output, enum child kind)
 	if (pid)
 		return pid;
 
-	if (kind == CHILD_FOLLOWS) {
+	if (kind == CHILD_FOLLOWS)
 		signals_shield();
+	else
+		signals_restore();
+	if (kind != CHILD_STAYS) {
 		setenv(FAMILY, family_of(getpid()), true);
 		prctl(PR_SET_PDEATHSIG, stop_signal());
 	}
@@ -56,7 +60,6 @@ pid_t process_start(const char *const *argv, int output, enum child kind)
 		dup2(output, STDOUT_FILENO);
 	if (kind == CHILD_STAYS) {
 		setsid();
-		signals_restore();
 		signal(SIGTERM, SIG_DFL);
 		dup2(output, STDERR_FILENO);
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -66,19 +69,19 @@ pid_t process_start(const char *const *argv, int output, enum child kind)
 	_exit(127);
 }
 
-/* A script that is ended leaves its compilers running. They get time to remove half-made files. */
-void process_stop(pid_t pid)
+/* Signal a child and all that it has started. Those that are left get @again at each look. */
+static void stop_family(pid_t pid, uint64_t patience_ns, int again)
 {
-	uint64_t deadline_ns = now_ns() + PATIENCE_NS;
+	uint64_t deadline_ns = now_ns() + patience_ns;
 	char *family = family_of(pid);
 	bool reaped = waitpid(pid, NULL, WNOHANG);
 
-	if (!reaped)
+	if (!reaped && !process_has(pid, FAMILY, family))
 		kill(pid, stop_signal());
 	signal_those_with(FAMILY, family, stop_signal());
 	while (now_ns() < deadline_ns) {
 		reaped = reaped || waitpid(pid, NULL, WNOHANG);
-		if (reaped && !signal_those_with(FAMILY, family, stop_signal()))
+		if (reaped && !signal_those_with(FAMILY, family, again))
 			break;
 		sleep_ns(POLL_NS);
 	}
@@ -86,6 +89,29 @@ void process_stop(pid_t pid)
 	if (!reaped && !kill(pid, SIGKILL))
 		waitpid(pid, NULL, 0);
 	free(family);
+}
+
+/* A script that is ended leaves its compilers running. They get time to remove half-made files. */
+void process_stop(pid_t pid)
+{
+	stop_family(pid, PATIENCE_NS, stop_signal());
+}
+
+static bool has_ended(pid_t pid)
+{
+	siginfo_t info = {};
+
+	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
+}
+
+void process_stop_gently(pid_t pid)
+{
+	uint64_t deadline_ns = now_ns() + CLEAN_UP_NS;
+
+	/* The terminal has sent Ctrl-C to it too, and it may be cleaning up already. */
+	while (interrupted == SIGINT && !has_ended(pid) && now_ns() < deadline_ns)
+		sleep_ns(POLL_NS);
+	stop_family(pid, CLEAN_UP_NS, 0);
 }
 
 int process_wait(pid_t pid)

@@ -10,6 +10,7 @@
 
 enum child {
 	CHILD_FOLLOWS, /* it ends when we do */
+	CHILD_OF_USER, /* the same, but it gets the signals that we were given */
 	CHILD_STAYS, /* in a session of its own */
 };
 
@@ -19,6 +20,8 @@ pid_t process_start(const char *const *argv, int output, enum child kind);
 /* Return its exit status, or -1. If we are interrupted, it ends with all that it started. */
 int process_wait(pid_t pid);
 void process_stop(pid_t pid);
+/* The same for a user's script, which gets one signal, and time to clean up after it. */
+void process_stop_gently(pid_t pid);
 int process_run(const char *const *argv);
 
 /* The numbers in a directory such as /proc. The caller frees them. */
