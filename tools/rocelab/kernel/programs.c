@@ -35,7 +35,7 @@
 static int choose_dilation(const struct lab *lab, bool for_command, uint64_t *factor,
 			   struct error *err)
 {
-	double crowding = lab->host_count / (2.0 * get_nprocs());
+	double crowding = (double)lab->host_count / get_nprocs();
 
 	if (dilation_choose(lab, true, factor, err))
 		return -1;
