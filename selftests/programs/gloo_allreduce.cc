@@ -37,5 +37,8 @@ int main(int argc, char **argv)
 	store.set("done" + std::to_string(rank), { 'y' });
 	for (int other = 0; other < ranks; other++)
 		store.wait({ "done" + std::to_string(other) });
-	return wrong != 0;
+
+	/* The ring does not wait for its last send, and its destructor aborts if that is still out. */
+	fflush(stdout);
+	_Exit(wrong != 0);
 }
