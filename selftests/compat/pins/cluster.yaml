@@ -29,6 +29,7 @@ setting engine "packet"
 setting fec "strong"
 setting health "off"
 setting health_interval 20000
+setting isolate "auto"
 setting loss 0
 setting payload 4096
 setting rate 10000000000

@@ -48,6 +48,7 @@ setting engine "packet"
 setting fec "off"
 setting health "off"
 setting health_interval 10000
+setting isolate "auto"
 setting loss 0
 setting payload 2048
 setting rate 25000000000
