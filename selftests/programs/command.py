@@ -20,7 +20,8 @@ BYTES = 20 * 65536
 @case()
 def the_results_have_the_queue_pairs_and_the_captures():
     need_exact_clock()
-    result = job(pair(WRITE) + '; echo kept >"$ROCELAB_FILES/note"', settings=SLOW, more="--pcap h0")
+    result = job(pair(WRITE) + '; echo kept >"$ROCELAB_FILES/note"', settings=SLOW,
+                 more="--pcap h0")
     equal(doubts(result), "")
     only, = result["queue_pairs"]
     has(only, src="h1", dst="h0", service="rc", bytes=BYTES, packets=BYTES // 1024)
@@ -81,9 +82,11 @@ def a_script_can_clean_up(number):
     """A terminal signals the whole group."""
     need_guest("a lab makes namespaces and routing rules")
     mark = scratch() / "mark"
-    script = f"trap 'sleep 3 && rm {mark}' EXIT; trap exit INT TERM; sh -c '>{mark}; exec sleep 12345'"
-    process = subprocess.Popen(["rocelab", "run", "incast", "-o", scratch(), "--", "bash", "-c", script],
-                               start_new_session=True, stderr=subprocess.DEVNULL)
+    script = (f"trap 'sleep 3 && rm {mark}' EXIT; trap exit INT TERM; "
+              f"sh -c '>{mark}; exec sleep 12345'")
+    process = subprocess.Popen(
+        ["rocelab", "run", "incast", "-o", scratch(), "--", "bash", "-c", script],
+        start_new_session=True, stderr=subprocess.DEVNULL)
     defer(process.kill)
     until(mark.exists, "the command")
     (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)

@@ -149,7 +149,8 @@ def a_program_prints_the_rate_of_its_clock(clock):
     equal(on("h1", "printenv", "ROCELAB_DILATION"), "2000\n")
     start("exec", "h0", "iperf3", "-s")
     await_server("h0", 5201)
-    result = json.loads(run(f"rocelab exec --clock {clock} h1 iperf3 -J -c h0 -n 8M -l 16K -w 128K"))
+    client = "iperf3 -J -c h0 -n 8M -l 16K -w 128K"
+    result = json.loads(run(f"rocelab exec --clock {clock} h1 {client}"))
     within(result["end"]["sum_sent"]["bits_per_second"] / (100e9 if clock == "model" else 50e6),
            0.8, 1.05, "its rate, as a share of the link's")
 

@@ -33,10 +33,11 @@ def need_long():
 @case("ucx", "libfabric")
 def all_reduce_and_all_to_all_over(transport):
     flags = "" if transport == "ucx" else f"--transport {transport}"
-    result = job(f"rocelab mpirun {flags} {collectives()}")
+    # UCX fetches large messages with READs, which outlast a timeout that was cut for patience.
+    result = job(f"rocelab mpirun {flags} {collectives()}", settings="timeout=1ms" * LONG)
     all_are_right(result.output)
     each_sent(result, LEAST)
-    note(str(result["fidelity"]))
+    note(f"{result['timeouts']} timeouts; {result['fidelity']}")
     pairs = {(pair["src"], pair["dst"]) for pair in result["queue_pairs"] if pair["bytes"] >= BYTES}
     equal(len(pairs), 12, "pairs of hosts that have a queue pair")
     # Only the connection manager, which libfabric uses and UCX does not, talks to queue pair 1.

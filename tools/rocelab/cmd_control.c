@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cmd_up.h"
-#include "kernel/programs.h"
+#include "kernel/programs/programs.h"
 #include "model/dilate.h"
 #include "model/fault.h"
 #include "run/faults.h"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cmd_up.h"
-#include "kernel/programs.h"
+#include "kernel/programs/programs.h"
 #include "lib/text/escape.h"
 #include "lib/text/member.h"
 #include "sys/signals.h"

@@ -90,10 +90,10 @@ static void print_environment(enum transport transport)
 /* One that is on another machine has only two words. */
 static void take_host(char *line, void *lab)
 {
-	char *rest, *name = strtok_r(line, " \n", &rest);
+	const char *name = strsep(&line, " ");
 	struct error ignored;
 
-	if (strtok_r(NULL, " \n", &rest) && strtok_r(NULL, " \n", &rest))
+	if (line && strchr(line, ' '))
 		lab_add_node(lab, name, true, &ignored);
 }
 

@@ -5,7 +5,7 @@
 
 #include "cmd_up.h"
 #include "kernel/host_files.h"
-#include "kernel/programs.h"
+#include "kernel/programs/programs.h"
 #include "kernel/teardown.h"
 #include "lib/text/textfile.h"
 #include "model/serialize.h"

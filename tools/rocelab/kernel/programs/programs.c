@@ -17,7 +17,7 @@
 #include "kernel/dilation_choice.h"
 #include "kernel/healthd.h"
 #include "kernel/host_files.h"
-#include "kernel/programs.h"
+#include "kernel/programs/programs.h"
 #include "kernel/teardown.h"
 #include "lib/kernel/proc.h"
 #include "sys/process.h"
