@@ -60,10 +60,11 @@ def it_survives_the_loss_of_a_spine():
 @case()
 def it_does_not_if_the_routes_stay():
     need_long()
-    script = f"""timeout 15 rocelab mpirun {collectives(1 << 15, 3)} | while read -r line; do
-        echo "$line"; [[ $line != "round 0"* ]] || rocelab fault link-down spine0; done"""
-    output = job(script, CLOS, "reroute=10s").output
-    check("round 0" in output and "round 2" not in output, output)
+    log = scratch() / "log"
+    job(f"""rocelab mpirun {collectives(1 << 15, 3)} >{log} &
+        until grep -q "round 0" {log}; do sleep 0.02; done
+        rocelab fault link-down spine0; sleep 3""", CLOS, "reroute=10s")
+    check("round 2" not in log.read_text(), log.read_text())
 
 
 LAUNCHERS = {

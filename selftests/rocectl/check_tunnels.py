@@ -13,7 +13,7 @@ import json
 
 from lib.devices import add
 from lib.findings import findings, names, paste
-from lib.ktap import case, contains, equal, main
+from lib.ktap import case, contains, defer, equal, main
 from lib.netns import Netns
 
 ENDS = "local 198.19.9.1 remote 198.19.8.1"
@@ -60,6 +60,8 @@ def evpn_leaf(vtep="lo", style="id {}"):
           f"dstport {port} local 198.19.9.1 nolearning tos inherit"
           for vni, bridge, port in ((10, "br0", 4789), (99, "br1", 8472))),
         "link add vlan10 link br0 up master red type vlan id 10")
+    # Linux 5.10 hangs if a bridge and its VLAN device are deleted in one request.
+    defer(netns.ip, "link del vlan10")
     netns.run("bridge fdb append 00:00:00:00:00:00 dev vni10 dst 198.19.8.1")
     return netns
 
