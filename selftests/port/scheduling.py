@@ -97,10 +97,15 @@ def a_group_has_one_share():
 
 @case(*((rate, size) for rate in (10**4, 10**6, 10**8) for size in (58, 1000, 9000)))
 def line_rate_holds(rate, size):
+    """The smallest frames at the highest rate take the whole CPU, so the test sleeps meanwhile.
+
+    If it wanted to run, the kernel's fair server would now and then put it before ksoftirqd.
+    """
     need_exact_clock()
     switch = Switch(options=f"rate {rate}bit {DEEP}")
-    count = backlog(switch, {3: size}, size * (200 if rate > 10**4 else 6))
+    count = backlog(switch, {3: size}, max(size * (200 if rate > 10**4 else 6), rate // 1600))
     switch.wires[1].resume(3)
+    measured_interval(0.02)
     near(line_rate(switch.wires[1].expect(count)), rate, 0.01)
 
 
