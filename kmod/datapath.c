@@ -13,7 +13,7 @@
  * An ingress port whose charges reach xoff pauses its neighbour until they have
  * drained to xon; or it gives credit for what they leave free. A host port stands
  * alone: it charges nobody, and it paces each queue pair by the congestion
- * notifications that come back.
+ * notifications or the feedback that come back.
  */
 
 #include <net/sock.h>
@@ -27,6 +27,7 @@
 #include "port/delay.h"
 #include "port/ecn.h"
 #include "port/pause_io.h"
+#include "port/trim.h"
 
 /* Return whether the frame was for the port itself. */
 static noinline bool receive_control(struct roce_port *port, struct sk_buff *skb)
@@ -75,7 +76,12 @@ unsigned int roce_ingress_hook(void *priv, struct sk_buff *skb, const struct nf_
 static noinline int drop(struct roce_port *port, struct sk_buff *skb, unsigned int class,
 			 unsigned int reason, struct sk_buff **to_free)
 {
-	roce_count_drop(port, class & ROCE_CLASS_PRIO, reason, roce_ingress_of(port, skb));
+	unsigned int prio = class & ROCE_CLASS_PRIO;
+
+	roce_count_drop(port, prio, reason, roce_ingress_of(port, skb));
+	if (port->queues[prio].trim.bytes &&
+	    (reason == ROCE_A_QSTAT_DROPS_LIMIT || reason == ROCE_A_QSTAT_DROPS_BUFFER))
+		roce_trim(port, skb, prio);
 	__qdisc_drop(skb, to_free);
 
 	/* Soft-RoCE recovers from a loss, but an error kills its queue pair. */
@@ -319,6 +325,8 @@ static noinline struct sk_buff *dequeue_slow_path(struct roce_port *port)
 	/* The hash would cross a veth, and choose the next switch's path too. */
 	if (port->balancer.mode)
 		skb_clear_hash(skb);
+	if (port->telemetry.clock)
+		roce_telemetry_write(port, skb);
 	if (port->sfc.proxy)
 		skb = roce_sfc_proxy(port, skb, now);
 	if (port->credit.on && skb->protocol != htons(ETH_P_PAUSE))

@@ -4,7 +4,7 @@
 SANITIZE := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # The module's files that need only kmod/lib/base.h.
-PURE_KMOD := $(wildcard kmod/lib/*.c kmod/config/*.c) kmod/wire/flit.c
+PURE_KMOD := $(wildcard kmod/lib/*.c kmod/cc/*.c kmod/config/*.c) kmod/wire/flit.c
 
 UNITS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/unit/*/*.c))
 FUZZERS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/fuzz/*.c))

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note
 #
-# Every setting and every counter is declared here, and only here. "make regen" writes what
-# follows from it: the enums in linux/*.h, the netlink policies, the kernel's ranges and defaults,
+# Every setting and every counter is declared here, but for those of a congestion control, which
+# are in its own file. "make regen" writes what follows from them:
+# the enums in linux/*.h, the netlink policies, the kernel's ranges and defaults,
 # the YNL spec's attributes, and the tables behind the tools' grammar, JSON, help and man pages.
 #
 # Rows are in the order in which the tools show them. Each has an id, which is its attribute's
@@ -29,6 +30,13 @@
 #   kind       count (the default); level, which clearing leaves alone; or peak, which it restarts
 #   show       always; otherwise text leaves it out while it is 0
 #
+# A file in kmod/cc/ has a comment that starts with DECLARATIONS, and then:
+#   kind        its number in enum roce_cc_kind
+#   parameters  settings that are one number each, with ids from 4. Their names get the file's in
+#               front. So that a default suits any link, it may be a multiple of the port's "rate",
+#               of its base "rtt" or of their product, "bdp"; or the time for so many "bytes".
+#   fields      what "flow show" adds for it, each with a type, and with ids from 2
+#
 # Any other attribute has its YNL type, the set that it nests if any, and its netlink policy if a
 # request may carry it.
 
@@ -51,6 +59,9 @@ port:
       {id: 7, type: nest, nests: queue, repeats: yes, policy: NLA_POLICY_NESTED(roce_queue_policy),
        help: once for each queue}
     driver-dcb: {id: 39, type: flag, help: "dump: dcbnl goes to the driver, not to the port"}
+    cc-params:
+      {id: 50, type: nest, nests: cc, policy: NLA_NESTED,
+       help: "a dump has those of its cc, and any that were set"}
   settings:
     role:
       {id: 10, choices: [switch, host], enum: roce_role, help: "a switch's port, or an RDMA NIC"}
@@ -75,6 +86,7 @@ port:
        note: off picks a random seed}
     sfc-interval: {id: 42, role: switch, type: time, help: least gap of a flow's SFC messages}
     sfc-proxy: {id: 44, role: switch, type: boolean, help: turn SFC into PFC for the peer}
+    telemetry: {id: 54, role: switch, type: boolean, help: write HPCC's records at dequeue}
     sfc-max-pause: {id: 43, type: time, min: 1ns, help: the most that one may ask for}
     accept:
       id: 49
@@ -99,10 +111,19 @@ port:
     stamp-dscp: {id: 15, role: host, type: dscp, or: off, help: given to RoCE that has DSCP 0}
     stamp-ect: {id: 16, role: host, type: boolean, default: on, help: make RoCE ECN-capable}
     cc:
-      {id: 17, role: host, choices: [none, dcqcn], enum: roce_cc_kind, prefix: ROCE_CC,
+      {id: 17, role: host, choices: [none], enum: roce_cc_kind, prefix: ROCE_CC,
        default: dcqcn, help: congestion control}
     cnp-dscp: {id: 18, role: host, type: dscp, default: 48, help: of the CNPs that it sends}
     cnp-interval: {id: 19, role: host, type: time, help: least time between a flow's CNPs}
+    base-rtt: {id: 51, role: host, type: time, min: 1ns, help: the longest idle round trip}
+    feedback-dscp:
+      {id: 52, role: host, type: dscp, or: off, help: "of feedback; off is the data's own"}
+    feedback-timeout:
+      {id: 53, role: host, type: time, min: 1ns, help: when an unanswered packet is lost}
+    trim-nack:
+      {id: 55, role: host, type: boolean, default: on, help: turn a trimmed packet into a NAK}
+    entropy-bits:
+      {id: 56, role: host, type: number, max: 14, help: low bits of a UDP port that vary}
     sfc-obey:
       {id: 45, role: host, type: boolean, default: on, help: let source flow control pause a flow}
     flow-limit:
@@ -152,6 +173,11 @@ queue:
     limit:
       {id: 8, type: size, min: 64b, default: 300kb,
        help: depth for what PFC does not protect}
+    trim:
+      {id: 26, role: switch, type: size, or: off, max: 1kb, help: cut what does not fit to this}
+    trim-dscp: {id: 27, role: switch, type: dscp, default: 48, help: of what was trimmed}
+    trim-queue:
+      {id: 28, role: switch, type: number, max: 7, help: for it; by default its DSCP's}
     wred:
       {id: 9, role: switch, choices: [off, ecn, drop], enum: roce_wred_mode, prefix: ROCE_WRED,
        help: what congestion does}
@@ -177,6 +203,14 @@ queue:
     sfc-threshold:
       {id: 20, role: switch, type: size, or: off, help: depth at which SFC pauses sources}
     sfc-target: {id: 21, role: switch, type: size, help: depth to which they let it drain}
+
+cc:
+  doc: Inside ROCE_A_PORT_CC_PARAMS. Each nest has masks of its own, and each value is a u64.
+  prefix: ROCE_A_CC
+
+cc-flow:
+  doc: Inside ROCE_A_FLOW_CC.
+  prefix: ROCE_A_CC_FLOW
 
 switch:
   doc: The switch of a network namespace, over generic netlink. Settings work as a port's do.
@@ -274,6 +308,16 @@ pstat:
     sfc_proxied: {id: 20, help: SFC messages that were turned into PFC}
     control_packets: {id: 21, help: control frames that the control queue admitted}
     global_pauses: {id: 22, help: "802.3x pause frames, which a port ignores"}
+    feedback_sent: {id: 23, help: feedback messages sent}
+    feedback_received: {id: 24, help: feedback messages received}
+    feedback_ignored: {id: 25, help: "of those, the malformed and those for no known flow"}
+    feedback_timeouts: {id: 26, help: times that a flow gave packets up for lost}
+    feedback_silent: {id: 27, help: times that a flow's peer was found not to answer}
+    feedback_unfit: {id: 28, help: packets that could not be given a trailer}
+    telemetry_full: {id: 29, help: packets that had no room for this port's record}
+    telemetry_missing: {id: 30, help: feedback in which no switch had written a record}
+    trim_received: {id: 31, help: packets that arrived trimmed}
+    trim_nacks: {id: 32, help: NAKs that they made this host send}
 
 qstat:
   doc: A queue's counters. Each is a u64.
@@ -304,6 +348,9 @@ qstat:
     drops_flush: {id: 20, help: dropped when the link went down}
     drops_watchdog: {id: 33, help: dropped because of a pause storm}
     drops_buffer: {id: 34, help: dropped at their threshold in the shared buffer}
+    trim_packets: {id: 48, help: drops whose headers were kept}
+    trim_sent: {id: 49, help: "of those, the ones that the trim queue took"}
+    trim_drops: {id: 50, help: "of those, the ones that it had no room for"}
     ingress_backlog_bytes:
       {id: 21, type: size, kind: level, help: came in here and wait in any egress queue}
     ingress_peak_bytes: {id: 36, type: size, kind: peak, help: the highest ingress backlog}

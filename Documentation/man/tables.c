@@ -17,6 +17,8 @@ static const struct {
 	const struct counter_spec *counters;
 } tables[] = {
 	{ "port_options", .options = port_options },
+	{ "cc_options", .options = cc_options },
+	{ "cc_flow_fields", .options = cc_flow_fields },
 	{ "queue_options", .options = queue_options },
 	{ "switch_options", .options = switch_options },
 	{ "wire_options", .options = wire_options },

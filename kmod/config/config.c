@@ -13,6 +13,10 @@
 /* In place of a queue's number, for what concerns the port or the switch. */
 #define PORT			(-1)
 #define SWITCH			(-2)
+#define CC			(-3)
+
+/* The shortest frame. It holds the headers up to the BTH. */
+#define MIN_TRIM_BYTES		ETH_ZLEN
 
 static __printf(3, 4) int refuse(struct roce_reason *why, int queue, const char *format, ...)
 {
@@ -36,6 +40,10 @@ void roce_request_init(struct roce_request *req)
 
 static const struct roce_setting *table_of(int queue, unsigned int *count)
 {
+	if (queue == CC) {
+		*count = ARRAY_SIZE(roce_cc_settings);
+		return roce_cc_settings;
+	}
 	if (queue == SWITCH) {
 		*count = ARRAY_SIZE(roce_switch_settings);
 		return roce_switch_settings;
@@ -191,7 +199,11 @@ static int merge(struct roce_config *cfg, const struct roce_request *req, struct
 	roce_derive(&cfg->port, ROCE_A_PORT_PROFILE, ROCE_PROFILE_LAB);
 	host = roce_config_is_host(cfg);
 
-	err = check_given(&req->given.port, req->port_defaults, PORT, host, why);
+	cfg->cc.explicit &= ~req->cc_defaults;
+	merge_values(&cfg->cc, &req->given.cc, U64_MAX);
+
+	err = check_given(&req->given.port, req->port_defaults, PORT, host, why) ?:
+	      check_given(&req->given.cc, req->cc_defaults, CC, host, why);
 	for (i = 0; !err && i < ROCE_QUEUES; i++) {
 		err = check_given(&req->given.queues[i], req->queue_defaults[i], i, host, why);
 		cfg->queues[i].explicit &= ~(req->queue_defaults[i] & ~ROCE_GROUP_SETTINGS);
@@ -222,6 +234,21 @@ static int check_credit(const u64 *value, int i, struct roce_reason *why)
 	if (value[ROCE_A_QUEUE_WRED] == ROCE_WRED_DROP)
 		return refuse(why, i,
 			      "\"wred drop\" would make credits lossy; use \"wred ecn\" or add \"credit off\"");
+	return 0;
+}
+
+static int check_trim(const u64 *value, int i, struct roce_reason *why)
+{
+	if (value[ROCE_A_QUEUE_TRIM] < MIN_TRIM_BYTES)
+		return refuse(why, i, "trim (%s) must be from %db to 1kb, or off",
+			      roce_quantity(ROCE_UNIT_SIZE, value[ROCE_A_QUEUE_TRIM]).text,
+			      MIN_TRIM_BYTES);
+	if (roce_is_lossless(value))
+		return refuse(why, i, "trim is for a lossy queue; add \"%s off\" or \"trim off\"",
+			      value[ROCE_A_QUEUE_PFC] ? "pfc" : "credit");
+	if (value[ROCE_A_QUEUE_TRIM_QUEUE] == i)
+		return refuse(why, i,
+			      "what it trims needs another queue, since this one is full; change trim-dscp or trim-queue");
 	return 0;
 }
 
@@ -266,6 +293,8 @@ static int check_queue(const struct roce_config *cfg, int i, struct roce_reason 
 	    check_below(value, i, ROCE_A_QUEUE_SFC_TARGET, ROCE_A_QUEUE_SFC_THRESHOLD, false,
 			"set both", why))
 		return -EINVAL;
+	if (value[ROCE_A_QUEUE_TRIM])
+		return check_trim(value, i, why);
 	if (value[ROCE_A_QUEUE_CREDIT])
 		return check_credit(value, i, why);
 
@@ -336,7 +365,8 @@ int roce_config_update(struct roce_config *cfg, const struct roce_request *req, 
 	unsigned int i;
 	int err;
 
-	BUILD_BUG_ON(ROCE_A_QUEUE_MAX >= ROCE_MAX_VALUES || ROCE_A_SWITCH_MAX >= ROCE_MAX_VALUES);
+	BUILD_BUG_ON(ROCE_A_PORT_MAX >= ROCE_MAX_VALUES || ROCE_A_QUEUE_MAX >= ROCE_MAX_VALUES ||
+		     ROCE_A_SWITCH_MAX >= ROCE_MAX_VALUES || ROCE_CC_PARAMS > ROCE_MAX_VALUES);
 
 	err = merge(cfg, req, why);
 	if (err)

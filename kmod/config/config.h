@@ -4,7 +4,7 @@
 
 #include "config/settings.h"
 
-#define ROCE_MAX_VALUES		(ROCE_A_PORT_MAX + 1)
+#define ROCE_MAX_VALUES		BITS_PER_TYPE(u64)
 
 /* The settings of a port, a queue or a switch, indexed by netlink attribute. */
 struct roce_values {
@@ -18,6 +18,7 @@ struct roce_values {
  */
 struct roce_config {
 	struct roce_values port;
+	struct roce_values cc;		/* by enum roce_cc_param */
 	struct roce_values queues[ROCE_QUEUES];
 	u8 dscp_map[ROCE_DSCPS];
 	u8 pcp_map[ROCE_PCPS];
@@ -26,7 +27,7 @@ struct roce_config {
 /* What one netlink message asks for. Here each queue has what was said of it. */
 struct roce_request {
 	bool replace;
-	u64 port_defaults;
+	u64 port_defaults, cc_defaults;
 	u64 queue_defaults[ROCE_QUEUES];
 	struct roce_config given;
 };
@@ -77,6 +78,14 @@ static inline bool roce_config_is_host(const struct roce_config *cfg)
 static inline bool roce_config_has(const struct roce_config *cfg, const struct roce_setting *set)
 {
 	return set->roles & BIT(cfg->port.value[ROCE_A_PORT_ROLE]);
+}
+
+/* A dump has the parameters of the port's own algorithm, and those of others that were set. */
+static inline bool roce_config_shows_param(const struct roce_config *cfg, enum roce_cc_param param)
+{
+	return roce_config_is_host(cfg) &&
+	       (roce_cc_settings[param].cc == cfg->port.value[ROCE_A_PORT_CC] ||
+		cfg->cc.explicit & BIT_ULL(param));
 }
 
 #endif /* ROCE_CONFIG_H */

@@ -28,6 +28,10 @@
 /* A flow gets at most one SFC message while its port sends this much. */
 #define SFC_INTERVAL_BYTES	(16 * SZ_1K)
 
+/* A first window of this size stays below each profile's xoff. */
+#define BASE_RTT_BYTES		SZ_32K
+#define FEEDBACK_TIMEOUT_RTTS	16
+
 #define LONGEST_PAUSE_BYTES	(ROCE_PFC_MAX_QUANTA * ROCE_PFC_QUANTUM_BYTES)
 
 #define WRED_THRESHOLDS \
@@ -70,6 +74,10 @@ static void derive_port(struct roce_config *cfg, u64 link_bps)
 
 	roce_derive(port, ROCE_A_PORT_SFC_INTERVAL, time_of(SFC_INTERVAL_BYTES, bps));
 	roce_derive(port, ROCE_A_PORT_SFC_MAX_PAUSE, time_of(LONGEST_PAUSE_BYTES, bps));
+	roce_derive(port, ROCE_A_PORT_BASE_RTT, time_of(BASE_RTT_BYTES, bps));
+	roce_derive(port, ROCE_A_PORT_FEEDBACK_DSCP, port->value[ROCE_A_PORT_CNP_DSCP]);
+	roce_derive(port, ROCE_A_PORT_FEEDBACK_TIMEOUT,
+		    min(FEEDBACK_TIMEOUT_RTTS * port->value[ROCE_A_PORT_BASE_RTT], ROCE_MAX_TIME));
 	if (bps < SLOW_LINK_BPS)
 		roce_derive(port, ROCE_A_PORT_FLOW_TIMEOUT,
 			    div64_u64(set[ROCE_A_PORT_FLOW_TIMEOUT].preset * SLOW_LINK_BPS, bps));
@@ -77,6 +85,37 @@ static void derive_port(struct roce_config *cfg, u64 link_bps)
 	for (attr = 0; attr <= ROCE_A_PORT_MAX; attr++)
 		if (roce_dcqcn_preset(port->value, attr, &value))
 			roce_derive(port, attr, clamp(value, set[attr].min, set[attr].max));
+}
+
+static u64 default_of(const struct roce_setting *set, u64 bps, u64 rtt_ns)
+{
+	switch (set->scale) {
+	case ROCE_OF_RATE:
+		return roce_cc_times(bps, set->preset);
+	case ROCE_OF_RTT:
+		return roce_cc_times(rtt_ns, set->preset);
+	case ROCE_OF_BDP:
+		return roce_cc_times(roce_cc_bdp(bps, rtt_ns), set->preset);
+	case ROCE_OF_BYTES:
+		return time_of(set->preset, bps);
+	default:
+		return set->preset;
+	}
+}
+
+static void derive_cc(struct roce_config *cfg)
+{
+	const struct roce_setting *set = roce_cc_settings;
+	const u64 *port = cfg->port.value;
+	unsigned int param;
+
+	if (!roce_config_is_host(cfg))
+		cfg->cc.explicit = 0;
+	for (param = 0; param < ROCE_CC_PARAMS; param++, set++) {
+		u64 value = default_of(set, port[ROCE_A_PORT_RATE], port[ROCE_A_PORT_BASE_RTT]);
+
+		roce_derive(&cfg->cc, param, clamp(value, set->min, set->max));
+	}
 }
 
 static void derive_from_profile(const struct roce_profile *profile, struct roce_values *queue,
@@ -115,11 +154,14 @@ static void derive_queue(struct roce_config *cfg, unsigned int i)
 	derive_from_profile(roce_profile_of(cfg), queue, i);
 	roce_derive(queue, ROCE_A_QUEUE_GROUP, i);
 	roce_derive(queue, ROCE_A_QUEUE_PFC_WATCHDOG, cfg->port.value[ROCE_A_PORT_WATCHDOG]);
+	roce_derive(queue, ROCE_A_QUEUE_TRIM_QUEUE,
+		    cfg->dscp_map[queue->value[ROCE_A_QUEUE_TRIM_DSCP]]);
 	roce_derive(queue, ROCE_A_QUEUE_HEADROOM,
 		    clamp_t(u64, stall_bytes, MIN_AUTO_HEADROOM, MAX_AUTO_HEADROOM));
 
 	/* Giving a threshold is enough to turn its feature on. */
-	roce_derive(queue, ROCE_A_QUEUE_PFC, !queue->value[ROCE_A_QUEUE_CREDIT] &&
+	roce_derive(queue, ROCE_A_QUEUE_PFC,
+		    !queue->value[ROCE_A_QUEUE_CREDIT] && !queue->value[ROCE_A_QUEUE_TRIM] &&
 		    (data || queue->explicit & PFC_THRESHOLDS));
 	if (!host && (data || queue->explicit & WRED_THRESHOLDS))
 		roce_derive(queue, ROCE_A_QUEUE_WRED, ROCE_WRED_ECN);
@@ -175,6 +217,7 @@ void roce_derive_defaults(struct roce_config *cfg, u64 link_bps)
 	unsigned int i;
 
 	derive_port(cfg, link_bps);
+	derive_cc(cfg);
 	for (i = 0; i < ROCE_QUEUES; i++)
 		derive_queue(cfg, i);
 	derive_watchdog(cfg);

@@ -2,6 +2,7 @@
 #ifndef ROCE_SETTINGS_H
 #define ROCE_SETTINGS_H
 
+#include "cc/cc.h"
 #include "lib/rate.h"
 
 enum roce_unit {
@@ -10,6 +11,15 @@ enum roce_unit {
 	ROCE_UNIT_RATE,
 	ROCE_UNIT_TIME,
 	ROCE_UNIT_SHARE,
+};
+
+/* What a congestion control's default is a share of. */
+enum roce_scale {
+	ROCE_OF_NOTHING,
+	ROCE_OF_RATE,
+	ROCE_OF_RTT,
+	ROCE_OF_BDP,
+	ROCE_OF_BYTES,		/* not a share: the time for so many */
 };
 
 #define ROCE_MAX_TIME		(7ULL * 24 * 3600 * NSEC_PER_SEC)
@@ -23,7 +33,9 @@ enum roce_unit {
 struct roce_setting {
 	const char *name;
 	u8 roles;
+	u8 cc, attr;		/* of a congestion control's: its nest, and its place there */
 	enum roce_unit unit;
+	enum roce_scale scale;
 	u64 min, max;
 	u64 preset;		/* the default, unless defaults.c derives one */
 };
@@ -31,6 +43,7 @@ struct roce_setting {
 extern const struct roce_setting roce_port_settings[ROCE_A_PORT_MAX + 1];
 extern const struct roce_setting roce_queue_settings[ROCE_A_QUEUE_MAX + 1];
 extern const struct roce_setting roce_switch_settings[ROCE_A_SWITCH_MAX + 1];
+extern const struct roce_setting roce_cc_settings[ROCE_CC_PARAMS];
 
 struct roce_quantity {
 	char text[32];

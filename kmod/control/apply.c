@@ -20,6 +20,9 @@ static void set_queue(struct roce_port *port, unsigned int prio, const u64 *valu
 	queue->limit_bytes = value[ROCE_A_QUEUE_LIMIT];
 	queue->limit_memory = roce_memory_for(port->pooled ? min(queue->limit_bytes, buffer) :
 							     queue->limit_bytes);
+	queue->trim.bytes = value[ROCE_A_QUEUE_TRIM];
+	queue->trim.dscp = value[ROCE_A_QUEUE_TRIM_DSCP];
+	queue->trim.prio = value[ROCE_A_QUEUE_TRIM_QUEUE];
 	queue->share.alpha = alpha;
 	queue->share.reserved_bytes = queue->lossless ? 0 : value[ROCE_A_QUEUE_RESERVED];
 	roce_pool_hold(&port->sw->pool, &queue->share, queue->pooled_bytes);
@@ -95,11 +98,12 @@ void roce_apply_locked(struct roce_port *port)
 
 	roce_balancer_set(port);
 	roce_sfc_set(port);
+	roce_telemetry_set(port);
 	roce_credit_configure(port, now);
 	if (port->delays)
 		port->delays->on = setting[ROCE_A_PORT_DELAY_HISTOGRAM];
 	WRITE_ONCE(port->has_features, port->balancer.mode || port->sfc.proxy || port->credit.on ||
-		   has_rates || setting[ROCE_A_PORT_DELAY_HISTOGRAM]);
+		   has_rates || port->telemetry.clock || setting[ROCE_A_PORT_DELAY_HISTOGRAM]);
 
 	ended = roce_watchdog_set(&port->watchdog, actions, setting[ROCE_A_PORT_WATCHDOG_DETECT],
 				  setting[ROCE_A_PORT_WATCHDOG_RESTORE],

@@ -24,14 +24,42 @@ static int put_identity(struct sk_buff *skb, const struct roce_flow *flow)
 	       nla_put_u32(skb, ROCE_A_FLOW_QUEUE, flow->tx.prio);
 }
 
+static int put_feedback(struct sk_buff *skb, const struct roce_host *host,
+			const struct roce_flow_tx *tx)
+{
+	return put_u64(skb, ROCE_A_FLOW_WINDOW, roce_cc_window(&host->cc, &tx->cc)) ||
+	       put_u64(skb, ROCE_A_FLOW_IN_FLIGHT, roce_flight_bytes(&tx->feedback.flight)) ||
+	       put_u64(skb, ROCE_A_FLOW_RTT, tx->feedback.flight.rtt_ns);
+}
+
+/* The sets of all algorithms begin alike, with their padding. */
+static int put_fields(struct sk_buff *skb, enum roce_cc_kind cc, const u64 *fields)
+{
+	unsigned int attr = ROCE_A_DCQCN_FLOW_PAD + 1, last = roce_cc_algorithms[cc].max_field;
+	struct nlattr *all, *own;
+
+	if (last < attr)
+		return 0;
+	all = nla_nest_start(skb, ROCE_A_FLOW_CC);
+	own = nla_nest_start(skb, cc);
+	if (!all || !own)
+		return -EMSGSIZE;
+	for (; attr <= last; attr++)
+		if (nla_put_u64_64bit(skb, attr, fields[attr], ROCE_A_DCQCN_FLOW_PAD))
+			return -EMSGSIZE;
+	nla_nest_end(skb, own);
+	nla_nest_end(skb, all);
+	return 0;
+}
+
 static int put_state(struct sk_buff *skb, const struct roce_host *host,
 		     const struct roce_flow *flow, u64 now)
 {
-	u64 line_bps = host->port->shaper.rate.bps;
+	u64 bps = roce_cc_rate(&host->cc, &flow->tx.cc);
 	const struct roce_flow *peer = flow->pairing.peer;
-	struct roce_cc_report report = { line_bps, line_bps };
+	struct roce_cc_report report = { .bps = bps, .target_bps = bps };
 
-	if (host->cc.ops)
+	if (host->cc.ops && host->cc.ops->report)
 		host->cc.ops->report(&host->cc, &flow->tx.cc, now, &report);
 	return put_u64(skb, ROCE_A_FLOW_RATE, report.bps) ||
 	       put_u64(skb, ROCE_A_FLOW_TARGET, report.target_bps) ||
@@ -40,7 +68,9 @@ static int put_state(struct sk_buff *skb, const struct roce_host *host,
 	       put_u64(skb, ROCE_A_FLOW_TX_BYTES, flow->tx.bytes) ||
 	       put_u64(skb, ROCE_A_FLOW_BACKLOG_BYTES, flow->tx.backlog_bytes) ||
 	       put_u64(skb, ROCE_A_FLOW_CNP_RECEIVED, flow->cnps) ||
-	       put_u64(skb, ROCE_A_FLOW_CNP_SENT, peer ? peer->cnps : 0);
+	       put_u64(skb, ROCE_A_FLOW_CNP_SENT, peer ? peer->cnps : 0) ||
+	       (host->feedback.flags && put_feedback(skb, host, &flow->tx)) ||
+	       put_fields(skb, host->port->config->port.value[ROCE_A_PORT_CC], report.fields);
 }
 
 /* cb->args[0] is the port's ifindex and cb->args[1] the next flow's index. */

@@ -4,6 +4,7 @@
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 
+#include "control/cc_params.h"
 #include "control/netlink.h"
 #include "control/policy.h"
 
@@ -114,6 +115,10 @@ int roce_message_parse(struct roce_message *msg, const struct nlattr *opt,
 		nla_memcpy(req->given.pcp_map, tb[ROCE_A_PORT_PCP_MAP], ROCE_PCPS);
 	get_values(&port_level, tb, &req->given.port);
 
+	err = tb[ROCE_A_PORT_CC_PARAMS] ? roce_parse_cc(req, tb[ROCE_A_PORT_CC_PARAMS], extack) : 0;
+	if (err)
+		return err;
+
 	nla_for_each_nested(attr, opt, rest) {
 		if (nla_type(attr) != ROCE_A_PORT_QUEUE)
 			continue;
@@ -169,6 +174,7 @@ int roce_dump_port(struct sk_buff *skb, const struct roce_config *cfg, bool driv
 	if (!nest || put_values(skb, &port_level, cfg, &cfg->port) ||
 	    nla_put(skb, ROCE_A_PORT_DSCP_MAP, ROCE_DSCPS, cfg->dscp_map) ||
 	    nla_put(skb, ROCE_A_PORT_PCP_MAP, ROCE_PCPS, cfg->pcp_map) ||
+	    (roce_config_is_host(cfg) && roce_dump_cc(skb, cfg)) ||
 	    (driver_dcb && nla_put_flag(skb, ROCE_A_PORT_DRIVER_DCB)))
 		return -EMSGSIZE;
 

@@ -31,6 +31,9 @@ const struct nla_policy roce_queue_policy[ROCE_A_QUEUE_MAX + 1] = {
 	[ROCE_A_QUEUE_MIN_RATE] = { .type = NLA_U64 },
 	[ROCE_A_QUEUE_MAX_RATE] = { .type = NLA_U64 },
 	[ROCE_A_QUEUE_PFC_WATCHDOG] = { .type = NLA_U32 },
+	[ROCE_A_QUEUE_TRIM] = { .type = NLA_U32 },
+	[ROCE_A_QUEUE_TRIM_DSCP] = { .type = NLA_U32 },
+	[ROCE_A_QUEUE_TRIM_QUEUE] = { .type = NLA_U32 },
 };
 
 const struct nla_policy roce_port_policy[ROCE_A_PORT_MAX + 1] = {
@@ -80,6 +83,13 @@ const struct nla_policy roce_port_policy[ROCE_A_PORT_MAX + 1] = {
 	[ROCE_A_PORT_CONTROL_QUEUE] = { .type = NLA_U32 },
 	[ROCE_A_PORT_DELAY_HISTOGRAM] = { .type = NLA_U32 },
 	[ROCE_A_PORT_ACCEPT] = { .type = NLA_U64 },
+	[ROCE_A_PORT_CC_PARAMS] = { .type = NLA_NESTED },
+	[ROCE_A_PORT_BASE_RTT] = { .type = NLA_U64 },
+	[ROCE_A_PORT_FEEDBACK_DSCP] = { .type = NLA_U32 },
+	[ROCE_A_PORT_FEEDBACK_TIMEOUT] = { .type = NLA_U64 },
+	[ROCE_A_PORT_TELEMETRY] = { .type = NLA_U32 },
+	[ROCE_A_PORT_TRIM_NACK] = { .type = NLA_U32 },
+	[ROCE_A_PORT_ENTROPY_BITS] = { .type = NLA_U32 },
 };
 
 const struct nla_policy roce_switch_policy[ROCE_A_SWITCH_MAX + 1] = {

@@ -7,8 +7,9 @@
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
 
-#include "lib/cc.h"
+#include "cc/cc.h"
 #include "lib/encap.h"
+#include "lib/flight.h"
 #include "lib/rate.h"
 #include "port/queue.h"
 
@@ -36,12 +37,18 @@ struct roce_flow_pairing {
 	bool reads;
 };
 
+/* What feedback.c knows. */
+struct roce_flow_feedback {
+	struct roce_flight flight;
+	bool started;			/* its congestion control has */
+	u8 timeouts;			/* in a row, with no feedback between them */
+};
+
 /* What reaction_point.c knows. */
 struct roce_flow_tx {
 	struct roce_fifo fifo;
 	struct list_head ready;
 	struct sk_buff *last_reply;	/* in the FIFO; an ACK must not overtake it */
-	struct roce_cc_flow cc;
 	struct roce_rate rate;		/* cc.bps, prepared */
 	u64 start_ns;			/* of the last packet's share of time */
 	u64 resume_ns;			/* of a pause by source flow control, or 0 */
@@ -50,12 +57,17 @@ struct roce_flow_tx {
 	bool in_order;			/* none of its data can be in a queue's own FIFO */
 	u64 backlog_bytes;
 	u64 packets, bytes;
+	struct roce_cc_flow cc;
+	struct roce_flow_feedback feedback;
 };
 
-/* What notification_point.c knows. */
+/* What notification_point.c knows, and then trim_nack.c. */
 struct roce_flow_rx {
 	struct roce_reply_header link;
 	u64 quiet_ns;			/* no CNP before this */
+	u32 last_psn;			/* of the last request that came whole */
+	u32 trimmed_psn;
+	bool has_last, has_trimmed;
 };
 
 /* One direction of one queue pair's traffic. */
@@ -100,12 +112,6 @@ struct roce_flow *roce_flow_get(struct roce_host *host, const struct roce_packet
 				enum roce_direction direction);
 void roce_flow_key(struct roce_flow_key *key, const struct roce_packet *pkt,
 		   enum roce_direction direction);
-
-static inline enum roce_service roce_service_of(enum roce_op op)
-{
-	return op == ROCE_OP_UD ? ROCE_SERVICE_UD :
-	       op == ROCE_OP_UC ? ROCE_SERVICE_UC : ROCE_SERVICE_RC;
-}
 
 static inline bool roce_flow_is_timed(const struct roce_flow *flow)
 {

@@ -2,25 +2,20 @@
 /*
  * A host port does for Soft-RoCE what an RDMA NIC does for itself. It stamps
  * what leaves with a DSCP and ECT. As a notification point it answers marked packets
- * with CNPs. As a reaction point it paces each queue pair by the CNPs and the messages
- * of source flow control that arrive.
+ * with CNPs, and any that asks with feedback. As a reaction point it paces each queue
+ * pair by those, and by the messages of source flow control.
  */
 
 #include "config/config.h"
 #include "host/host.h"
-#include "lib/dcqcn.h"
 #include "os/trace.h"
 #include "port/buffer.h"
 #include "port/credit_update.h"
 #include "port/ecn.h"
+#include "port/loopback.h"
 
 /* Flow timers that one dequeue serves; the rest wait for the next. */
 #define TIMER_BATCH	64
-
-static const struct roce_cc_ops *const algorithms[] = {
-	[ROCE_CC_NONE] = NULL,
-	[ROCE_CC_DCQCN] = &roce_dcqcn_ops,
-};
 
 struct roce_host *roce_host_create(struct roce_port *port)
 {
@@ -58,7 +53,7 @@ void roce_host_destroy(struct roce_host *host)
 void roce_host_set(struct roce_host *host, const struct roce_config *cfg)
 {
 	const u64 *value = cfg->port.value;
-	const struct roce_cc_ops *ops = algorithms[value[ROCE_A_PORT_CC]];
+	const struct roce_cc_ops *ops = roce_cc_algorithms[value[ROCE_A_PORT_CC]].ops;
 	bool obeys_sfc = value[ROCE_A_PORT_SFC_OBEY];
 
 	/* This also ends the pauses that are in force. */
@@ -68,9 +63,13 @@ void roce_host_set(struct roce_host *host, const struct roce_config *cfg)
 	}
 	host->paces = ops || obeys_sfc;
 	host->obeys_sfc = obeys_sfc;
-	host->cc.ops = ops;
+	host->cc = (struct roce_cc){ .ops = ops, .line_bps = value[ROCE_A_PORT_RATE],
+				     .base_rtt_ns = value[ROCE_A_PORT_BASE_RTT] };
 	if (ops)
-		ops->configure(&host->cc, value);
+		ops->configure(&host->cc, value, cfg->cc.value);
+	roce_feedback_set(host, cfg);
+	host->trim.nacks = value[ROCE_A_PORT_TRIM_NACK];
+	host->pair.sport_mask = U16_MAX << value[ROCE_A_PORT_ENTROPY_BITS];
 
 	host->stamp_dscp = value[ROCE_A_PORT_STAMP_DSCP];
 	host->stamp_ect = value[ROCE_A_PORT_STAMP_ECT];
@@ -92,17 +91,23 @@ static bool is_reliable(const struct roce_packet *pkt)
 static void receive_data(struct roce_host *host, const struct sk_buff *skb,
 			 const struct roce_packet *pkt)
 {
-	bool marked = (pkt->tos & ROCE_ECN_MASK) == ROCE_ECN_CE;
+	bool marked = (pkt->tos & ROCE_ECN_MASK) == ROCE_ECN_CE, wants_cnp = true;
 	u64 *count = host->port->count;
 	struct roce_flow *flow = NULL;
 
+	if (unlikely(pkt->ip_payload_len != pkt->udp_len))
+		wants_cnp = roce_feedback_answer(host, skb, pkt);
 	if (host->cc.ops && (is_reliable(pkt) ||
 			     (marked && pkt->op == ROCE_OP_UD && skb->pkt_type == PACKET_HOST)))
 		flow = roce_flow_get(host, pkt, ROCE_RX);
+	if (unlikely(host->trim.seen) && pkt->op == ROCE_OP_REQUEST)
+		roce_trim_observe(host, flow, skb, pkt);
 	if (!marked)
 		return;
 
 	count[ROCE_A_PSTAT_CE_RECEIVED]++;
+	if (!wants_cnp)
+		return;
 	if (flow && pkt->op != ROCE_OP_ACK)
 		roce_np_marked(host, flow, skb, pkt);
 	else
@@ -113,7 +118,7 @@ static void receive_cnp(struct roce_host *host, const struct roce_packet *pkt)
 {
 	host->port->count[ROCE_A_PSTAT_CNP_RECEIVED]++;
 	trace_roce_cnp(roce_dev(host->port), false, &pkt->src, pkt->version, pkt->qpn);
-	if (!host->cc.ops || !roce_rp_notified(host, pkt))
+	if (!host->cc.ops || !host->cc.ops->notified || !roce_rp_notified(host, pkt))
 		host->port->count[ROCE_A_PSTAT_CNP_IGNORED]++;
 }
 
@@ -124,9 +129,32 @@ static void receive_sfc(struct roce_host *host, const struct roce_packet *pkt)
 		host->port->count[ROCE_A_PSTAT_SFC_IGNORED]++;
 }
 
-/* Return false if the watchdog drops the packet. */
-static bool receive(struct roce_host *host, const struct sk_buff *skb,
-		    const struct roce_packet *pkt)
+static void receive_feedback(struct roce_host *host, const struct sk_buff *skb,
+			     const struct roce_packet *pkt)
+{
+	host->port->count[ROCE_A_PSTAT_FEEDBACK_RECEIVED]++;
+	if (!host->feedback.flags || !roce_feedback_receive(host, skb, pkt))
+		host->port->count[ROCE_A_PSTAT_FEEDBACK_IGNORED]++;
+}
+
+/* Return whether it is for the transport, which must then know what a trimmed packet is. */
+static noinline bool receive_trimmed(struct roce_host *host, const struct sk_buff *skb,
+				     const struct roce_packet *pkt)
+{
+	host->port->count[ROCE_A_PSTAT_TRIM_RECEIVED]++;
+	host->trim.seen = host->trim.nacks;
+	receive_data(host, skb, pkt);
+	return !host->trim.nacks;
+}
+
+enum verdict {
+	PASS,
+	CONSUME,	/* Soft-RoCE has no use for it, and some versions misread a CNP's opcode */
+	DROP,
+};
+
+static enum verdict receive(struct roce_host *host, const struct sk_buff *skb,
+			    const struct roce_packet *pkt)
 {
 	struct roce_port *port = host->port;
 
@@ -136,16 +164,20 @@ static bool receive(struct roce_host *host, const struct sk_buff *skb,
 		if (roce_watchdog_drops(&port->watchdog, prio)) {
 			port->queues[prio].count[ROCE_A_QSTAT_INGRESS_WATCHDOG_DROPS]++;
 			roce_count_drop(port, prio, ROCE_A_QSTAT_DROPS_WATCHDOG, port->ingress);
-			return false;
+			return DROP;
 		}
 	}
 	if (pkt->op == ROCE_OP_CNP)
 		receive_cnp(host, pkt);
 	else if (pkt->op == ROCE_OP_SFC)
 		receive_sfc(host, pkt);
-	else
+	else if (pkt->op == ROCE_OP_FEEDBACK)
+		receive_feedback(host, skb, pkt);
+	else if (unlikely(roce_is_trimmed(pkt)) && roce_is_data(pkt))
+		return receive_trimmed(host, skb, pkt) ? PASS : CONSUME;
+	else if (likely(!host->trim.seen) || !roce_is_looped_back(port, skb))
 		receive_data(host, skb, pkt);
-	return true;
+	return roce_is_notification(pkt) ? CONSUME : PASS;
 }
 
 /* The flows in a tunnel are for a port on the tunnel's own device, which can answer them. */
@@ -157,8 +189,8 @@ static void leave_tunnel_alone(struct roce_packet *pkt)
 
 unsigned int roce_host_receive(struct roce_port *port, struct sk_buff *skb)
 {
+	enum verdict verdict = PASS;
 	struct roce_packet pkt;
-	bool passes = true;
 
 	roce_inspect_in(skb, &pkt);
 	leave_tunnel_alone(&pkt);
@@ -169,21 +201,20 @@ unsigned int roce_host_receive(struct roce_port *port, struct sk_buff *skb)
 		spin_lock(qdisc_lock(roce_qdisc(port)));
 		/* The role may have changed since the hook looked. */
 		if (port->host)
-			passes = receive(port->host, skb, &pkt);
+			verdict = receive(port->host, skb, &pkt);
 		spin_unlock(qdisc_lock(roce_qdisc(port)));
 	}
-	/* Soft-RoCE has no use for a CNP, and some versions misread its opcode. */
-	if (passes && !roce_is_notification(&pkt))
+	if (verdict == PASS)
 		return NF_ACCEPT;
 
-	if (passes)
+	if (verdict == CONSUME)
 		consume_skb(skb);
 	else
 		kfree_skb(skb);
 	return NF_STOLEN;
 }
 
-void roce_host_stamp(const struct roce_host *host, struct sk_buff *skb, struct roce_packet *pkt)
+void roce_host_stamp(struct roce_host *host, struct sk_buff *skb, struct roce_packet *pkt)
 {
 	u8 tos = pkt->tos;
 
@@ -198,6 +229,8 @@ void roce_host_stamp(const struct roce_host *host, struct sk_buff *skb, struct r
 		tos |= ROCE_ECN_ECT0;
 	if (tos != pkt->tos)
 		roce_set_tos(skb, pkt, tos);
+	if (unlikely(host->feedback.flags) && roce_is_data(pkt))
+		roce_feedback_add_trailer(host, skb, pkt);
 }
 
 /* Queue an admitted packet with its flow. If this returns false, it is not paced. */
@@ -208,6 +241,7 @@ bool roce_host_enqueue(struct roce_host *host, struct sk_buff *skb, const struct
 
 	if (host->paces && pkt->op >= ROCE_OP_REQUEST)
 		flow = roce_flow_get(host, pkt, ROCE_TX);
+	roce_skb_cb(skb)->trailer_len = pkt->own_trailer_len;
 	if (flow && roce_rp_enqueue(host, flow, skb, pkt->op, prio))
 		return true;
 

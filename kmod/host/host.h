@@ -32,6 +32,20 @@ struct roce_host {
 	} np;
 
 	struct {
+		u8 flags;			/* of its trailers; 0 if it asks for no feedback */
+		u8 dscp;			/* 0 for the data's own */
+		u8 pcp[ROCE_DSCPS];
+		u64 timeout_ns;
+		u32 icrc_key, icrc_change;	/* of the last packet's IP version and length */
+	} feedback;
+
+	struct {
+		bool nacks;
+		bool seen;			/* so incoming flows are worth following */
+	} trim;
+
+	struct {
+		u16 sport_mask;
 		u32 seed;
 		struct hlist_head waiting[ROCE_PAIR_BUCKETS];
 	} pair;
@@ -43,7 +57,7 @@ void roce_host_set(struct roce_host *host, const struct roce_config *cfg);
 void roce_host_flush(struct roce_host *host);
 void roce_host_destroy(struct roce_host *host);
 unsigned int roce_host_receive(struct roce_port *port, struct sk_buff *skb);
-void roce_host_stamp(const struct roce_host *host, struct sk_buff *skb, struct roce_packet *pkt);
+void roce_host_stamp(struct roce_host *host, struct sk_buff *skb, struct roce_packet *pkt);
 bool roce_host_enqueue(struct roce_host *host, struct sk_buff *skb, const struct roce_packet *pkt,
 		       unsigned int prio);
 void roce_host_run(struct roce_host *host, u64 now);
@@ -52,6 +66,22 @@ void roce_host_run(struct roce_host *host, u64 now);
 void roce_pair_observe(struct roce_host *host, struct roce_flow *flow,
 		       const struct roce_packet *pkt);
 void roce_pair_forget(struct roce_flow *flow);
+
+/* feedback.c */
+void roce_feedback_set(struct roce_host *host, const struct roce_config *cfg);
+void roce_feedback_add_trailer(struct roce_host *host, struct sk_buff *skb,
+			       struct roce_packet *pkt);
+void roce_feedback_sent(struct roce_host *host, struct roce_flow *flow, struct sk_buff *skb,
+			u64 now);
+u64 roce_feedback_wait(struct roce_host *host, struct roce_flow *flow, u64 now);
+bool roce_feedback_answer(struct roce_host *host, const struct sk_buff *skb,
+			  const struct roce_packet *pkt);
+bool roce_feedback_receive(struct roce_host *host, const struct sk_buff *skb,
+			   const struct roce_packet *pkt);
+
+/* trim_nack.c */
+void roce_trim_observe(struct roce_host *host, struct roce_flow *flow, const struct sk_buff *skb,
+		       const struct roce_packet *pkt);
 
 /* notification_point.c */
 void roce_np_set(struct roce_host *host, const struct roce_config *cfg);
@@ -66,6 +96,7 @@ void roce_rp_bypass(struct roce_host *host, struct sk_buff *skb, enum roce_op op
 		    unsigned int prio);
 struct sk_buff *roce_rp_dequeue(struct roce_host *host, unsigned int prio, u64 now);
 void roce_rp_schedule(struct roce_host *host, struct roce_flow *flow, u64 now);
+void roce_rp_reconsider(struct roce_host *host, struct roce_flow *flow, u64 old_bps, u64 now);
 bool roce_rp_notified(struct roce_host *host, const struct roce_packet *cnp);
 bool roce_rp_pause(struct roce_host *host, const struct roce_packet *message);
 void roce_rp_unpace(struct roce_host *host, u8 queues);

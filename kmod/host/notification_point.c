@@ -49,7 +49,7 @@ static struct sk_buff *build(const struct roce_host *host, const struct roce_flo
 void roce_np_send(struct roce_host *host, struct roce_flow *flow, u64 now)
 {
 	const struct roce_flow *source = roce_flow_source(flow);
-	unsigned int prio = host->np.prio, reason;
+	unsigned int prio = host->np.prio;
 	struct roce_port *port = host->port;
 	struct sk_buff *skb;
 
@@ -57,15 +57,9 @@ void roce_np_send(struct roce_host *host, struct roce_flow *flow, u64 now)
 		return;
 
 	skb = build(host, flow, source->key.qpn);
-	reason = skb ? roce_buffer_admit(port, skb, NULL, ROCE_CLASS_ROCE | prio) :
-		       ROCE_A_QSTAT_DROPS_MEMORY;
-	if (reason) {
-		roce_count_drop(port, prio, reason, NULL);
-		kfree_skb(skb);
+	if (!roce_buffer_push_own(port, skb, prio))
 		return;
-	}
 
-	roce_port_push(port, prio, skb);
 	roce_rp_bypass(host, skb, ROCE_OP_CNP, prio);
 	port->count[ROCE_A_PSTAT_CNP_SENT]++;
 	flow->cnps++;

@@ -67,8 +67,10 @@ void roce_pair_forget(struct roce_flow *flow)
 static void restart(struct roce_flow *flow)
 {
 	roce_pair_forget(flow);
-	if (flow->key.direction == ROCE_TX && flow->key.service == ROCE_SERVICE_RC)
+	if (flow->key.direction == ROCE_TX && flow->key.service == ROCE_SERVICE_RC) {
 		flow->tx.cc = (struct roce_cc_flow){};
+		flow->tx.feedback.started = false;
+	}
 }
 
 static void observe_request(struct roce_host *host, struct roce_flow *flow,
@@ -183,9 +185,11 @@ static void observe_response(struct roce_host *host, struct roce_flow *flow, u32
 void roce_pair_observe(struct roce_host *host, struct roce_flow *flow,
 		       const struct roce_packet *pkt)
 {
-	if (flow->pairing.sport != pkt->sport) {
+	u16 sport = pkt->sport & host->pair.sport_mask;
+
+	if (flow->pairing.sport != sport) {
 		restart(flow);
-		flow->pairing = (struct roce_flow_pairing){ .sport = pkt->sport };
+		flow->pairing = (struct roce_flow_pairing){ .sport = sport };
 	}
 
 	if (pkt->op == ROCE_OP_REQUEST || pkt->op == ROCE_OP_READ)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The reaction point: a queue for each queue pair, paced at the rate that
- * congestion control gives it, and stopped when source flow control asks.
+ * congestion control gives it, and stopped while its window is full or when source
+ * flow control asks.
  *
  * A flow with packets is in one of two places. If its next packet is due, it is
  * on its priority's ready list, which is served round robin. If not, it is among
@@ -42,7 +43,7 @@ static void trace_rate(const struct roce_host *host, const struct roce_flow *flo
 void roce_rp_schedule(struct roce_host *host, struct roce_flow *flow, u64 now)
 {
 	struct roce_flow_tx *tx = &flow->tx;
-	u64 bps = tx->cc.bps;
+	u64 bps = tx->cc.bps, wait_ns;
 
 	if (unlikely(tx->resume_ns)) {
 		if (tx->resume_ns > now) {
@@ -51,8 +52,14 @@ void roce_rp_schedule(struct roce_host *host, struct roce_flow *flow, u64 now)
 		}
 		tx->resume_ns = 0;
 	}
-	if (bps) {
-		u64 change_ns = host->cc.ops->advance(&host->cc, &tx->cc, now);
+	wait_ns = unlikely(host->feedback.flags) ? roce_feedback_wait(host, flow, now) : 0;
+	if (wait_ns) {
+		roce_host_set_timer(host, flow, wait_ns);
+		return;
+	}
+	if (tx->cc.bps) {
+		const struct roce_cc_ops *ops = host->cc.ops;
+		u64 change_ns = ops->advance ? ops->advance(&host->cc, &tx->cc, now) : ROCE_NEVER;
 		u64 gap = gap_ns(tx), due_ns = tx->start_ns + gap;
 
 		trace_rate(host, flow, bps);
@@ -64,6 +71,18 @@ void roce_rp_schedule(struct roce_host *host, struct roce_flow *flow, u64 now)
 	}
 	list_add_tail(&tx->ready, &host->rp.ready[tx->prio]);
 	host->port->sched.backlogged |= BIT(tx->prio);
+}
+
+/* Feedback has changed a flow's rate or what it has in flight. */
+void roce_rp_reconsider(struct roce_host *host, struct roce_flow *flow, u64 old_bps, u64 now)
+{
+	trace_rate(host, flow, old_bps);
+	if (!roce_flow_is_timed(flow))
+		return;
+
+	timerqueue_del(&host->timers, &flow->timer);
+	roce_rp_schedule(host, flow, now);
+	roce_wake(&host->port->wakeup);
 }
 
 /* Return false to leave the packet to the priority's own FIFO. */
@@ -97,7 +116,7 @@ bool roce_rp_enqueue(struct roce_host *host, struct roce_flow *flow, struct sk_b
 	if (idle && (tx->cc.bps || tx->resume_ns))
 		roce_host_set_timer(host, flow, 0);
 	else if (idle)
-		roce_rp_schedule(host, flow, 0);
+		roce_rp_schedule(host, flow, roce_skb_cb(skb)->queued_ns);
 	return true;
 }
 
@@ -105,7 +124,7 @@ bool roce_rp_enqueue(struct roce_host *host, struct roce_flow *flow, struct sk_b
 void roce_rp_bypass(struct roce_host *host, struct sk_buff *skb, enum roce_op op,
 		    unsigned int prio)
 {
-	if (op == ROCE_OP_ACK || op == ROCE_OP_CNP)
+	if (op == ROCE_OP_ACK || op == ROCE_OP_CNP || op == ROCE_OP_FEEDBACK)
 		roce_skb_cb(skb)->urgent = true;
 	else if (op != ROCE_OP_NONE)
 		host->rp.last_data[prio] = skb;
@@ -128,10 +147,12 @@ static struct sk_buff *take_from_flow(struct roce_host *host, struct roce_flow *
 	/* Time lost to other flows or to a late timer is made up, if it is less than one gap. */
 	tx->start_ns = tx->start_ns + 2 * gap > now ? min(tx->start_ns + gap, now) : now;
 	tx->last_bytes = roce_wire_bytes(bytes);
-	if (bps) {
+	if (bps && host->cc.ops->sent) {
 		host->cc.ops->sent(&host->cc, &tx->cc, bytes);
 		trace_rate(host, flow, bps);
 	}
+	if (unlikely(roce_skb_cb(skb)->trailer_len) && host->feedback.flags)
+		roce_feedback_sent(host, flow, skb, now);
 
 	list_del(&tx->ready);
 	if (tx->fifo.head)

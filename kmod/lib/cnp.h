@@ -6,5 +6,6 @@
 
 unsigned int roce_cnp_len(const struct roce_datagram *cnp);
 void roce_cnp_build(const struct roce_datagram *cnp, u32 qpn, u8 *frame);
+void roce_empty_write_build(const struct roce_datagram *dgram, u32 qpn, u32 psn, u8 *frame);
 
 #endif /* ROCE_CNP_H */

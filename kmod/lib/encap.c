@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The headers of what a port sends back to a packet's source: a CNP, or source flow control. */
+/* The headers of what a port sends back to a packet's source, such as a CNP. */
 
 #include "lib/encap.h"
 
@@ -48,6 +48,18 @@ static u16 ipv4_checksum(const u8 *ip)
 		sum += get_unaligned_be16(ip + i);
 	sum = (sum & 0xffff) + (sum >> 16);
 	return ~(sum + (sum >> 16));
+}
+
+/* @len includes the header, which for IPv4 has no options. */
+void roce_set_ip_len(u8 *ip, unsigned int len)
+{
+	if (ip[0] >> 4 == 6) {
+		put_unaligned_be16(len - ROCE_IPV6_LEN, ip + 4);
+		return;
+	}
+	put_unaligned_be16(len, ip + 2);
+	put_unaligned_be16(0, ip + 10);
+	put_unaligned_be16(ipv4_checksum(ip), ip + 10);
 }
 
 static void put_ip(const struct roce_datagram *dgram, u8 *ip, unsigned int udp_len)

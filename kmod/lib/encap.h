@@ -28,6 +28,8 @@ unsigned int roce_datagram_len(const struct roce_datagram *dgram, unsigned int p
 u8 *roce_datagram_build(const struct roce_datagram *dgram, u16 dport, unsigned int payload_len,
 			u8 *frame);
 
+void roce_set_ip_len(u8 *ip, unsigned int len);
+
 static inline unsigned int roce_datagram_ip_len(const struct roce_datagram *dgram)
 {
 	return dgram->ipv6 ? ROCE_IPV6_LEN : ROCE_IPV4_LEN;

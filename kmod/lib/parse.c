@@ -4,7 +4,7 @@
  * length. RoCE is UDP port 4791 with room for a BTH, both in the bytes at hand
  * and by the IP and UDP lengths, because Ethernet's padding is no BTH. No
  * fragment is RoCE, so all the pieces of a datagram share a queue. The messages
- * of source flow control count as RoCE, so that they get the queue of their DSCP.
+ * of source flow control and feedback count as RoCE, so that they get the queue of their DSCP.
  *
  * RoCE inside one VXLAN or Geneve tunnel is RoCE too. The outer packet is parsed
  * first, and says where an inner one begins; so nothing here recurses.
@@ -84,23 +84,31 @@ static enum roce_op parse_bth(struct roce_packet *pkt, const u8 *bth, u32 len)
 
 #define SFC_AT(member)	offsetof(struct roce_sfc_message, member)
 
-static void parse_sfc(struct roce_packet *pkt, const u8 *message)
+/* One of the project's own, of @room bytes. Return false if too few of them are at hand. */
+static noinline bool parse_message(struct roce_packet *pkt, const u8 *message, u32 room, u32 len)
 {
-	if (get_unaligned_be32(message) != ROCE_LINK_MAGIC ||
-	    message[SFC_AT(header.type)] != ROCE_LINK_SFC)
-		return;
+	u8 type = message[SFC_AT(header.type)];
+
+	if (get_unaligned_be32(message) != ROCE_LINK_MAGIC)
+		return true;
+	if (type == ROCE_LINK_FEEDBACK)
+		pkt->op = ROCE_OP_FEEDBACK;
+	if (type != ROCE_LINK_SFC || room < sizeof(struct roce_sfc_message))
+		return true;
+	if (len < sizeof(struct roce_sfc_message))
+		return false;
 
 	pkt->op = ROCE_OP_SFC;
 	pkt->sfc.pause_ns = get_unaligned_be64(message + SFC_AT(pause_ns));
 	pkt->sfc.prio = message[SFC_AT(priority)] % ROCE_QUEUES;
 	pkt->sfc.op = parse_bth(pkt, message + SFC_AT(transport), ROCE_BTH_LEN + ROCE_DETH_LEN);
+	return true;
 }
 
 /* UDP starts at @off. The datagram ends at @end, and the bytes at hand at @len. */
 static bool parse_udp(struct roce_packet *pkt, const u8 *ip, u32 off, u32 end, u32 len,
 		      struct payload *other)
 {
-	const u32 sfc_len = ROCE_UDP_LEN + sizeof(struct roce_sfc_message);
 	const u32 least = ROCE_UDP_LEN + ROCE_BTH_LEN;
 	const u8 *udp = ip + off;
 	u32 room;
@@ -110,18 +118,18 @@ static bool parse_udp(struct roce_packet *pkt, const u8 *ip, u32 off, u32 end, u
 	if (off + least > len)
 		return false;
 
-	room = min_t(u32, end - off, get_unaligned_be16(udp + 4));
 	pkt->sport = get_unaligned_be16(udp);
+	pkt->udp_len = get_unaligned_be16(udp + 4);
+	pkt->ip_payload_len = end - off;
+	pkt->bth_offset = off + ROCE_UDP_LEN;
+	room = min(pkt->ip_payload_len, pkt->udp_len);
 	if (unlikely(get_unaligned_be16(udp + 2) != ROCE_UDP_PORT || room < least)) {
 		*other = (struct payload){ udp, room };
-		if (get_unaligned_be16(udp + 2) != ROCE_SFC_PORT || room < sfc_len)
-			return true;
-		if (off + sfc_len <= len)
-			parse_sfc(pkt, udp + ROCE_UDP_LEN);
-		return off + sfc_len <= len;
+		return get_unaligned_be16(udp + 2) != ROCE_SFC_PORT || room < least ||
+		       parse_message(pkt, udp + ROCE_UDP_LEN, room - ROCE_UDP_LEN,
+				     len - pkt->bth_offset);
 	}
 
-	pkt->bth_offset = off + ROCE_UDP_LEN;
 	pkt->op = parse_bth(pkt, udp + ROCE_UDP_LEN, min(room, len - off) - ROCE_UDP_LEN);
 	return len - off >= min(room, least + ROCE_DETH_LEN);
 }

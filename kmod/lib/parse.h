@@ -35,6 +35,7 @@ enum roce_op {
 	ROCE_OP_OTHER,		/* RoCE that belongs to no flow, such as management */
 	ROCE_OP_CNP,
 	ROCE_OP_SFC,		/* a message of source flow control */
+	ROCE_OP_FEEDBACK,	/* a host port's answer to a trailer */
 	ROCE_OP_REQUEST,	/* RC: SEND, WRITE or atomic */
 	ROCE_OP_READ,		/* RC: a READ request */
 	ROCE_OP_ACK,		/* RC: ACK or NAK */
@@ -78,7 +79,10 @@ struct roce_packet {
 	u32 psn;
 	u16 sport;
 	u16 bth_offset;			/* from its own IP header */
+	u16 udp_len;
+	u16 ip_payload_len;		/* from the UDP header on, by IP's own length */
 	u8 opcode;
+	u8 own_trailer_len;		/* not from the parser: what a host port has added */
 
 	struct {
 		u8 inner_version;	/* of the addresses above; 0 if there is no tunnel */
@@ -110,7 +114,38 @@ static inline struct roce_tuple roce_outer_tuple(const struct roce_packet *pkt)
 
 static inline bool roce_is_notification(const struct roce_packet *pkt)
 {
-	return pkt->op == ROCE_OP_CNP || pkt->op == ROCE_OP_SFC;
+	return pkt->op >= ROCE_OP_CNP && pkt->op <= ROCE_OP_FEEDBACK;
+}
+
+static inline enum roce_service roce_service_of(enum roce_op op)
+{
+	return op == ROCE_OP_UD ? ROCE_SERVICE_UD :
+	       op == ROCE_OP_UC ? ROCE_SERVICE_UC : ROCE_SERVICE_RC;
+}
+
+/* What congestion control slows. */
+static inline bool roce_is_data(const struct roce_packet *pkt)
+{
+	return pkt->op >= ROCE_OP_REQUEST && pkt->op != ROCE_OP_ACK;
+}
+
+/* A switch leaves UDP's length as it was. */
+static inline bool roce_is_trimmed(const struct roce_packet *pkt)
+{
+	return pkt->ip_payload_len < pkt->udp_len;
+}
+
+/* UDP follows a fixed IP header, and the ICRC is then as rxe computes it. */
+static inline bool roce_has_plain_ip(const struct roce_packet *pkt)
+{
+	return !roce_is_tunnelled(pkt) &&
+	       pkt->bth_offset == (pkt->version == 4 ? ROCE_IPV4_LEN : ROCE_IPV6_LEN) + ROCE_UDP_LEN;
+}
+
+/* From the end of the Ethernet header. */
+static inline unsigned int roce_udp_offset(const struct roce_packet *pkt)
+{
+	return pkt->ip_offset + pkt->bth_offset - ROCE_UDP_LEN;
 }
 
 /* Whether this is RoCE in its commonest form. When it says no, roce_parse() decides. */

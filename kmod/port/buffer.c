@@ -123,13 +123,13 @@ unsigned int roce_buffer_decide(struct roce_ingress *ingress, unsigned int prio,
 	return reasons[verdict];
 }
 
-/* CNPs are meant to travel in a queue that is never paused. */
+/* CNPs and the like are meant to travel in a queue that is never paused. */
 static bool is_notification(const struct sk_buff *skb)
 {
 	struct roce_packet pkt;
 
 	roce_inspect_out(skb, &pkt);
-	return roce_is_notification(&pkt);
+	return roce_is_notification(&pkt) || roce_is_trimmed(&pkt);
 }
 
 static bool fits_pool(const struct roce_port *port, const struct roce_queue *queue, u32 bytes)
@@ -188,7 +188,7 @@ unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *s
 
 	if (roce_watchdog_drops(&port->watchdog, prio))
 		return ROCE_A_QSTAT_DROPS_WATCHDOG;
-	if (!queue->lossless && roce && !is_notification(skb))
+	if (!queue->lossless && roce && !queue->trim.bytes && !is_notification(skb))
 		queue->count[ROCE_A_QSTAT_ROCE_LOSSY_PACKETS]++;
 	if (queue->sfc_bytes && queue->bytes > queue->sfc_bytes && roce && ingress)
 		roce_sfc_congested(port, skb, prio);
@@ -224,6 +224,21 @@ unsigned int roce_buffer_admit_control(struct roce_port *port, struct sk_buff *s
 	};
 	roce_buffer_hold(queue, charge);
 	return 0;
+}
+
+/* Queue RoCE that the port has made, or drop it. It is NULL if there was no memory for it. */
+bool roce_buffer_push_own(struct roce_port *port, struct sk_buff *skb, unsigned int prio)
+{
+	unsigned int reason = skb ? roce_buffer_admit(port, skb, NULL, ROCE_CLASS_ROCE | prio) :
+				    ROCE_A_QSTAT_DROPS_MEMORY;
+
+	if (reason) {
+		roce_count_drop(port, prio, reason, NULL);
+		kfree_skb(skb);
+		return false;
+	}
+	roce_port_push(port, prio, skb);
+	return true;
 }
 
 void roce_buffer_unpool(struct roce_port *port, struct roce_queue *queue, u32 bytes)

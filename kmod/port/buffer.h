@@ -32,6 +32,7 @@ unsigned int __roce_buffer_admit(struct roce_port *port, const struct sk_buff *s
 				 struct roce_ingress *ingress, unsigned int prio);
 unsigned int roce_buffer_admit_control(struct roce_port *port, struct sk_buff *skb,
 				       unsigned int prio);
+bool roce_buffer_push_own(struct roce_port *port, struct sk_buff *skb, unsigned int prio);
 unsigned int roce_buffer_decide(struct roce_ingress *ingress, unsigned int prio, u64 charge);
 void roce_buffer_unpool(struct roce_port *port, struct roce_queue *queue, u32 bytes);
 void roce_buffer_flush(struct roce_port *port, unsigned int prio, unsigned int reason, u32 count);

@@ -4,7 +4,7 @@
 #include <linux/etherdevice.h>
 
 #include "port/credit_update.h"
-#include "port/frame.h"
+#include "port/loopback.h"
 
 /* The nearest bridge: no bridge forwards it, and no NIC takes it for a pause. */
 const u8 roce_credit_address[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x0e };
@@ -56,7 +56,7 @@ bool roce_credit_update_receive(struct roce_port *port, struct sk_buff *skb)
 /* In the ingress hook. A packet that is never queued here returns its credit by this alone. */
 void roce_credit_count_arrival(struct roce_port *port, const struct sk_buff *skb, unsigned int prio)
 {
-	if (!(READ_ONCE(port->credit.on) & BIT(prio)) || roce_sfc_is_own(port, skb))
+	if (!(READ_ONCE(port->credit.on) & BIT(prio)) || roce_is_looped_back(port, skb))
 		return;
 
 	spin_lock(qdisc_lock(roce_qdisc(port)));

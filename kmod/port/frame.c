@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Frames that a port itself sends. */
+/* Frames that a port itself sends, and those whose length it changes. */
 
 #include <linux/etherdevice.h>
 
+#include "lib/encap.h"
+#include "lib/feedback.h"
 #include "port/frame.h"
 
 /* The caller fills it and sets its protocol. */
@@ -43,4 +45,28 @@ struct sk_buff *roce_link_frame(struct net_device *dev, const u8 *dst, enum roce
 	memcpy(skb->data + ETH_HLEN, message, len);
 	memcpy(skb->data + ETH_HLEN, &header, sizeof(header));
 	return skb;
+}
+
+/* On the way out, for a packet with a plain IP header. The caller sees to the bytes themselves. */
+bool roce_resize_ip(struct sk_buff *skb, const struct roce_packet *pkt, unsigned int payload_len)
+{
+	unsigned int header_len = pkt->bth_offset - ROCE_UDP_LEN;
+
+	if (skb_ensure_writable(skb, ETH_HLEN + pkt->ip_offset + header_len))
+		return false;
+	roce_set_ip_len(skb->data + ETH_HLEN + pkt->ip_offset, header_len + payload_len);
+	return true;
+}
+
+/* @offset is the end of the Ethernet header. Return where the trailer is, or 0 if there is none. */
+unsigned int roce_read_trailer(const struct sk_buff *skb, unsigned int offset,
+			       const struct roce_packet *pkt, struct roce_trailer *trailer)
+{
+	unsigned int len = pkt->ip_payload_len - pkt->udp_len;
+
+	offset += roce_udp_offset(pkt) + pkt->udp_len;
+	if (len < ROCE_SHORT_TRAILER_LEN || len > sizeof(*trailer) || roce_is_tunnelled(pkt) ||
+	    skb_copy_bits(skb, offset, trailer, len) || !roce_trailer_is_valid(trailer, len))
+		return 0;
+	return offset;
 }

@@ -21,6 +21,7 @@
 #include "port/probe.h"
 #include "port/queue.h"
 #include "port/sfc.h"
+#include "port/telemetry.h"
 
 /*
  * Locks, outermost first:
@@ -71,6 +72,7 @@ struct roce_port {
 	struct roce_queue_rates *rates;	/* NULL until a queue has had one */
 	struct roce_delays *delays;	/* NULL until it has had a histogram */
 	struct roce_credit credit;
+	struct roce_telemetry_port telemetry;
 	struct roce_sfc sfc;
 	struct roce_watchdog watchdog;
 	struct roce_responder probe;

@@ -15,7 +15,10 @@ struct roce_skb_cb {
 	bool urgent;			/* on a host: it needs no turn with the flows */
 	bool pooled;			/* the egress queue pays the shared buffer for it */
 	bool control;			/* it is control traffic, and then: */
-	u8 mapped_prio;			/* the queue that the maps give it */
+	union {
+		u8 mapped_prio;		/* the queue that the maps give it */
+		u8 trailer_len;		/* else, on a host: of the one that it was given */
+	};
 } __packed;
 
 static inline struct roce_skb_cb *roce_skb_cb(const struct sk_buff *skb)
@@ -90,6 +93,10 @@ struct roce_queue {
 	u32 sfc_target_bytes;
 	u32 pooled_bytes;
 	struct roce_share share;
+	struct {
+		u16 bytes;		/* 0 if it is off */
+		u8 dscp, prio;
+	} trim;
 
 	/* The rarer events, by ROCE_A_QSTAT_*; control/stats.c adds the other counters. */
 	u64 count[ROCE_A_QSTAT_MAX + 1];

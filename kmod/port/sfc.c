@@ -12,7 +12,7 @@
 
 #include "lib/encap.h"
 #include "os/trace.h"
-#include "port/frame.h"
+#include "port/loopback.h"
 #include "port/switch.h"
 
 void roce_sfc_set(struct roce_port *port)
@@ -37,18 +37,6 @@ void roce_sfc_set(struct roce_port *port)
 	}
 }
 
-/* The source of a port's messages: locally administered, and unique in the machine. */
-static u64 own_address(const struct roce_port *port)
-{
-	return (0x02000000ULL | ROCE_LINK_MAGIC >> 8) << 16 ^ READ_ONCE(port->stamp);
-}
-
-/* In the ingress hook: whether the port made this frame, which then came over no link. */
-bool roce_sfc_is_own(const struct roce_port *port, const struct sk_buff *skb)
-{
-	return ether_addr_to_u64(eth_hdr(skb)->h_source) == own_address(port);
-}
-
 static struct sk_buff *build(const struct roce_port *port, const struct sk_buff *cause,
 			     const struct roce_packet *pkt, struct roce_sfc_message *message)
 {
@@ -71,7 +59,7 @@ static struct sk_buff *build(const struct roce_port *port, const struct sk_buff 
 
 	/* If the packet was flooded, its destination is not for a bridge to learn here. */
 	roce_reply_header_set(&link, cause->data, pkt);
-	u64_to_ether_addr(own_address(port), link.src);
+	u64_to_ether_addr(roce_own_address(port), link.src);
 
 	skb = roce_frame_alloc(roce_dev(port), roce_datagram_len(&dgram, sizeof(*message)),
 			       GFP_ATOMIC);
@@ -111,8 +99,7 @@ void roce_sfc_congested(struct roce_port *port, const struct sk_buff *skb, unsig
 		return;
 
 	port->count[ROCE_A_PSTAT_SFC_SENT]++;
-	back->protocol = eth_type_trans(back, back->dev);
-	netif_rx(back);
+	roce_loop_back(back);
 }
 
 /* At dequeue. Return @skb, or the pause frame that takes the place of an SFC message. */

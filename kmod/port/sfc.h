@@ -17,7 +17,6 @@ struct roce_sfc {
 };
 
 void roce_sfc_set(struct roce_port *port);
-bool roce_sfc_is_own(const struct roce_port *port, const struct sk_buff *skb);
 void roce_sfc_congested(struct roce_port *port, const struct sk_buff *skb, unsigned int prio);
 struct sk_buff *roce_sfc_proxy(struct roce_port *port, struct sk_buff *skb, u64 now);
 

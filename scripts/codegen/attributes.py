@@ -3,6 +3,7 @@
 
 import re
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, Optional
 
@@ -10,6 +11,8 @@ import yaml
 
 # The masks of DEFAULT and EXPLICIT, and those of the counters' kinds, have a bit for each.
 MAX_ID = 63
+
+SHARE_ONE = 10**9
 
 UNITS = {"": 1, "b": 1, "kb": 1 << 10, "mb": 1 << 20, "gb": 1 << 30,
          "bit": 1, "kbit": 10**3, "mbit": 10**6, "gbit": 10**9,
@@ -111,7 +114,7 @@ class Setting(Attribute):
         self.note: str = fields.take("note", "")
 
         words = dict(zip(self.choices, self.constants)) or {"on": "true"}
-        self.min, self.default = fields.quantity("min", {}), fields.quantity("default", words)
+        self.min, self.default = fields.quantity("min", {}), self.read_default(fields, words)
         self.max = self.constants[-1] if self.choices else \
             fields.quantity("max", {}) or self.type.max
 
@@ -124,6 +127,38 @@ class Setting(Attribute):
         if self.special:
             self.argument += f"|{self.special}"
             self.form = f"OR_{self.special.upper()}"
+
+    def read_default(self, fields: Fields, words: dict[str, str]) -> str:
+        return fields.quantity("default", words)
+
+
+class Parameter(Setting):
+    """A setting of a congestion control."""
+
+    # What a default may be a multiple of, by its type, and the unit of the factor.
+    SCALES = {("time", "rtt"): SHARE_ONE, ("rate", "rate"): SHARE_ONE, ("size", "bdp"): SHARE_ONE,
+              ("time", "bytes"): 1, ("fraction", ""): SHARE_ONE, ("factor", ""): SHARE_ONE}
+
+    def __init__(self, prefix: str, name: str, fields: Fields) -> None:
+        self.scale = ""
+        super().__init__(prefix, name, fields)
+        if self.words or self.map or self.role or self.special == "auto":
+            raise fields.error("a parameter is one number, which may be off")
+        self.netlink_type, self.role = "u64", "host"
+
+    def read_default(self, fields: Fields, words: dict[str, str]) -> str:
+        factor, _, scale = fields.values.get("default", "0").partition(" ")
+        if (self.type.name, scale) not in self.SCALES:
+            return super().read_default(fields, words)
+        fields.take("default", "")
+        self.scale = scale
+        return f"{round(Fraction(factor) * self.SCALES[self.type.name, scale])}ULL"
+
+
+class FlowField(Attribute):
+    def __init__(self, prefix: str, name: str, fields: Fields) -> None:
+        super().__init__(prefix, name, fields)
+        self.type = TYPES[fields.take("type", "number", among=TYPES)]
 
 
 class Counter(Attribute):
@@ -153,15 +188,19 @@ class AttributeSet:
     other: list[Other] = field(default_factory=list)
     settings: list[Setting] = field(default_factory=list)
     counters: list[Counter] = field(default_factory=list)
+    parameters: list[Parameter] = field(default_factory=list)
+    fields: list[FlowField] = field(default_factory=list)
 
     def by_id(self) -> list[Attribute]:
-        rows: list[Attribute] = [*self.other, *self.settings, *self.counters]
+        rows: list[Attribute] = [*self.other, *self.settings, *self.counters, *self.parameters,
+                                 *self.fields]
         return sorted(rows, key=lambda row: row.id)
 
 
 def read_set(name: str, fields: Fields) -> AttributeSet:
     each = AttributeSet(name, fields.take("prefix"), fields.take("table", name), fields.take("doc"))
-    for key, kind in ("other", Other), ("settings", Setting), ("counters", Counter):
+    for key, kind in (("other", Other), ("settings", Setting), ("counters", Counter),
+                      ("parameters", Parameter), ("fields", FlowField)):
         for row_name, values in fields.take(key, {}).items():
             row_fields = Fields(f"{name} {row_name}", values)
             getattr(each, key).append(kind(each.prefix, row_name, row_fields))
@@ -176,10 +215,45 @@ def read_set(name: str, fields: Fields) -> AttributeSet:
     return each
 
 
-def read_sets(path: Path) -> dict[str, AttributeSet]:
+def load(text: str) -> Any:
     """This loader leaves every scalar as text, so "off" stays a word."""
-    document = yaml.load(path.read_text(), yaml.BaseLoader)
+    return yaml.load(text, yaml.BaseLoader)
+
+
+def read_algorithms(folder: Path) -> dict[str, Fields]:
+    """What each file declares in a comment, in the order of their kinds."""
+    found = {}
+    for path in sorted(folder.glob("*.c")):
+        if block := re.search(r"^ \* DECLARATIONS.*\n((?: \*(?!/).*\n)*)", path.read_text(), re.M):
+            found[path.stem] = Fields(path.name, load(re.sub(r"(?m)^ \* ?", "", block[1])))
+    kinds = sorted((int(fields.take("kind")), name) for name, fields in found.items())
+    for number, (kind, name) in enumerate(kinds, 1):
+        if kind != number:
+            raise found[name].error(f"it has the kind {kind}, where the next one is {number}")
+    return {name: found[name] for _, name in kinds}
+
+
+def add_algorithms(document: dict[str, Any], algorithms: dict[str, Fields]) -> None:
+    """Each gets a set for its parameters and one for its flows, in a nest of all such sets."""
+    document["port"]["settings"]["cc"]["choices"] += algorithms
+    pad = {"pad": {"id": 1, "type": "pad"}}
+    masks = {name: document["queue"]["other"][name] for name in ("default", "explicit")}
+    for kind, (name, fields) in enumerate(algorithms.items(), 1):
+        for suffix, rows, other in ("", "parameters", pad | masks), ("-flow", "fields", pad):
+            document[f"cc{suffix}"].setdefault("other", {})[name] = {
+                "id": kind, "type": "nest", "nests": name + suffix, "help": f"of {name}"}
+            document[name + suffix] = {
+                "prefix": f"ROCE_A_{c_name(name + suffix)}", "table": name, "other": other,
+                "doc": f"Inside ROCE_A_CC{c_name(suffix)}_{c_name(name)}.", rows: fields.take(rows, {})}
+        fields.finish()
+
+
+def read_sets(path: Path, algorithms: Path) -> dict[str, AttributeSet]:
+    document = load(path.read_text())
+    add_algorithms(document, read_algorithms(algorithms))
     sets = {name: read_set(name, Fields(name, values)) for name, values in document.items()}
     for row in (row for each in sets.values() for row in each.other if row.nests_name):
         row.nests = sets[row.nests_name]
+    if sum(len(each.parameters) for each in sets.values()) > MAX_ID + 1:
+        raise ValueError(f"the congestion controls have over {MAX_ID + 1} parameters together")
     return sets

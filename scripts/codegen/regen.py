@@ -7,12 +7,15 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from attributes import Attribute, AttributeSet, Counter, Other, Setting, read_sets
+from attributes import (Attribute, AttributeSet, Counter, FlowField, Other, Parameter, Setting,
+                        c_name, read_sets)
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE = "uapi/attributes.yaml"
+ALGORITHMS = "kmod/cc"
 COLUMNS = 100
 
 Lines = Iterator[str]
@@ -53,7 +56,7 @@ def c_row(start: str, **fields: object) -> Lines:
 
 
 def header_remark(row: Attribute) -> str:
-    if isinstance(row, Counter):
+    if isinstance(row, (Counter, FlowField)):
         return ", ".join(filter(None, ["u64", row.type.meaning])) + f"; dump: {row.help}"
     if isinstance(row, Other):
         kind = f"nest of {row.nests.prefix}_*" if row.nests else row.type
@@ -81,7 +84,7 @@ def header(sets: Iterable[AttributeSet]) -> Lines:
         yield from ("enum {", f"\t{each.prefix}_UNSPEC,")
         for attribute in each.by_id():
             line = f"\t{attribute.constant},"
-            if each.settings and (remark := header_remark(attribute)):
+            if (each.settings or each.parameters or each.fields) and (remark := header_remark(attribute)):
                 line += "\t" * max(1, (47 - width(line)) // 8) + f"/* {remark} */"
             yield line
         yield from (f"\t__{each.prefix}_MAX,", "};", "")
@@ -98,6 +101,40 @@ def kernel_tables(sets: Iterable[AttributeSet]) -> Lines:
                                  unit=f"ROCE_UNIT_{row.type.kernel_unit}",
                                  min=row.min, max=row.max, preset=row.default)
         yield from ("};", "")
+
+
+def parameters(sets: Iterable[AttributeSet]) -> Iterator[tuple[str, Parameter]]:
+    """Those of all algorithms are kept together, in this order."""
+    return ((each.name, row) for each in sets for row in each.parameters)
+
+
+def index_of(algorithm: str, row: Parameter) -> str:
+    return c_name(f"roce-{algorithm}-{row.name}")
+
+
+def cc_header(sets: list[AttributeSet], algorithms: list[str]) -> Lines:
+    yield "enum roce_cc_param {"
+    yield from (f"\t{index_of(name, row)}," for name, row in parameters(sets))
+    yield from ("\tROCE_CC_PARAMS,", "};", "")
+    most = max(row.id for each in sets for row in each.fields)
+    yield from (f"#define ROCE_CC_MAX_FIELD\t{most}", "")
+    yield from (f"extern const struct roce_cc_ops roce_{name}_ops;" for name in algorithms)
+
+
+def cc_table(sets: list[AttributeSet]) -> Lines:
+    yield "const struct roce_setting roce_cc_settings[ROCE_CC_PARAMS] = {"
+    for name, row in parameters(sets):
+        yield from c_row(f"[{index_of(name, row)}] = ", name=c_string(f"{name}-{row.name}"),
+                         roles="ROCE_ON_HOST", unit=f"ROCE_UNIT_{row.type.kernel_unit}",
+                         cc=f"ROCE_CC_{c_name(name)}", attr=row.constant, min=row.min, max=row.max,
+                         preset=row.default, scale=row.scale and f"ROCE_OF_{row.scale.upper()}")
+    yield from ("};", "")
+
+
+def cc_registry(sets: dict[str, AttributeSet], algorithms: list[str]) -> Lines:
+    for name in algorithms:
+        yield (f"\t[ROCE_CC_{c_name(name)}] = {{ &roce_{name}_ops, "
+               f"{sets[f'{name}-flow'].prefix}_MAX }},")
 
 
 def policy_rows(each: AttributeSet, bounded: bool = False) -> Lines:
@@ -158,6 +195,23 @@ def tool_tables(sets: list[AttributeSet]) -> Lines:
             yield from ("\t{},", "};", "")
 
 
+def cc_tool_tables(sets: list[AttributeSet]) -> Lines:
+    yield "const struct option_spec cc_options[] = {"
+    for index, (name, row) in enumerate(parameters(sets)):
+        yield from c_row("", name=c_string(f"{name}-{row.name}"), attr=str(index),
+                         form=f"FORM_{row.form}", unit=f"UNIT_{row.type.tool_unit}",
+                         argument=c_string(row.argument), help=c_string(row.help), roles="ON_HOST",
+                         cc=f"ROCE_CC_{c_name(name)}", cc_attr=row.constant)
+    yield from ("\t{},", "};", "", "const struct option_spec cc_flow_fields[] = {")
+    for each in sets:
+        for field in each.fields:
+            yield from c_row("", name=c_string(f"{each.table}-{field.name}"),
+                             unit=f"UNIT_{field.type.tool_unit}", argument='""',
+                             help=c_string(field.help), cc=f"ROCE_CC_{c_name(each.table)}",
+                             cc_attr=field.constant)
+    yield from ("\t{},", "};", "")
+
+
 def spec_attribute(row: Attribute) -> Lines:
     fields = {"name": row.name.replace("_", "-"), "type": row.netlink_type}
     if isinstance(row, Setting) and row.enum:
@@ -198,14 +252,18 @@ def spec_message(each: AttributeSet, other: Iterable[Other]) -> Lines:
 def regions(sets: dict[str, AttributeSet]) -> dict[str, list[Lines]]:
     wire, switch = sets["wire"], sets["switch"]
     roce = [each for each in sets.values() if each is not wire]
+    algorithms = [row.name for row in sets["cc"].other]
     return {
         "uapi/linux/sch_roce.h": [header(roce)],
         "uapi/linux/rocewire.h": [header([wire])],
-        "kmod/config/tables.c": [kernel_tables(each for each in roce if each.settings)],
+        "kmod/cc/cc.h": [cc_header(roce, algorithms)],
+        "kmod/cc/algorithms.c": [cc_registry(sets, algorithms)],
+        "kmod/config/tables.c": [chain(kernel_tables(each for each in roce if each.settings),
+                                       cc_table(roce))],
         "kmod/control/policy.c": [policies(sets[name] for name in ("queue", "port", "switch"))],
         "kmod/control/stats.c": [counter_masks(each for each in roce if each.counters)],
         "kmod/wire/link.c": [policy_rows(wire, bounded=True)],
-        "tools/lib/settings/tables.c": [tool_tables(list(sets.values()))],
+        "tools/lib/settings/tables.c": [chain(tool_tables(list(sets.values())), cc_tool_tables(roce))],
         "Documentation/netlink/specs/roce.yaml": [
             spec(roce),
             spec_message(switch, (row for row in switch.other if not row.policy)),
@@ -228,7 +286,8 @@ def main() -> int:
     arguments = parser.parse_args()
     stale = {}
     try:
-        for name, contents in regions(read_sets(arguments.root / SOURCE)).items():
+        sets = read_sets(arguments.root / SOURCE, arguments.root / ALGORITHMS)
+        for name, contents in regions(sets).items():
             old = (arguments.root / name).read_text()
             if (new := fill(name, old, contents)) != old:
                 stale[name] = new

@@ -31,6 +31,7 @@ const char *shim_derive_port(struct shim_settings *settings, uint64_t link_bps)
 	struct roce_config cfg;
 
 	take(&req.given.port, &settings->port);
+	take(&req.given.cc, &settings->cc);
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 		take(&req.given.queues[i], &settings->queues[i]);
 	memcpy(req.given.dscp_map, settings->dscp_map, ROCE_DSCPS);
@@ -39,6 +40,13 @@ const char *shim_derive_port(struct shim_settings *settings, uint64_t link_bps)
 		return why.text;
 
 	give(&settings->port, &cfg.port, roce_port_settings, ROCE_A_PORT_MAX, &cfg);
+	settings->cc = (struct shim_values){ .explicit = cfg.cc.explicit };
+	for (unsigned int param = 0; param < ROCE_CC_PARAMS; param++) {
+		if (!roce_config_shows_param(&cfg, param))
+			continue;
+		settings->cc.present |= BIT_ULL(param);
+		settings->cc.value[param] = cfg.cc.value[param];
+	}
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++) {
 		roce_config_queue(&cfg, i, &queue);
 		give(&settings->queues[i], &queue, roce_queue_settings, ROCE_A_QUEUE_MAX, &cfg);

@@ -19,7 +19,7 @@ struct shim_values {
 };
 
 struct shim_settings {
-	struct shim_values port, queues[ROCE_QUEUES];
+	struct shim_values port, cc, queues[ROCE_QUEUES];
 	uint8_t dscp_map[ROCE_DSCPS], pcp_map[ROCE_PCPS];
 };
 

@@ -118,6 +118,10 @@ enum roce_accept {
 enum roce_cc_kind {
 	ROCE_CC_NONE,
 	ROCE_CC_DCQCN,
+	ROCE_CC_DCTCP,
+	ROCE_CC_TIMELY,
+	ROCE_CC_HPCC,
+	ROCE_CC_NSCC,
 };
 
 enum roce_dcqcn_preset {
@@ -182,6 +186,13 @@ enum {
 	ROCE_A_PORT_CONTROL_QUEUE,	/* u32, a queue's number, or ROCE_NO_QUEUE */
 	ROCE_A_PORT_DELAY_HISTOGRAM,	/* u32, boolean */
 	ROCE_A_PORT_ACCEPT,		/* u64, bit N is N of enum roce_accept */
+	ROCE_A_PORT_CC_PARAMS,		/* nest of ROCE_A_CC_*; a dump has those of its cc, and any that were set */
+	ROCE_A_PORT_BASE_RTT,		/* u64, time */
+	ROCE_A_PORT_FEEDBACK_DSCP,	/* u32; 0 is off */
+	ROCE_A_PORT_FEEDBACK_TIMEOUT,	/* u64, time */
+	ROCE_A_PORT_TELEMETRY,		/* u32, boolean */
+	ROCE_A_PORT_TRIM_NACK,		/* u32, boolean */
+	ROCE_A_PORT_ENTROPY_BITS,	/* u32 */
 	__ROCE_A_PORT_MAX,
 };
 
@@ -221,10 +232,39 @@ enum {
 	ROCE_A_QUEUE_MIN_RATE,		/* u64, rate; 0 is off */
 	ROCE_A_QUEUE_MAX_RATE,		/* u64, rate; 0 is off */
 	ROCE_A_QUEUE_PFC_WATCHDOG,	/* u32, enum roce_watchdog_action */
+	ROCE_A_QUEUE_TRIM,		/* u32, size; 0 is off */
+	ROCE_A_QUEUE_TRIM_DSCP,		/* u32 */
+	ROCE_A_QUEUE_TRIM_QUEUE,	/* u32 */
 	__ROCE_A_QUEUE_MAX,
 };
 
 #define ROCE_A_QUEUE_MAX (__ROCE_A_QUEUE_MAX - 1)
+
+/* Inside ROCE_A_PORT_CC_PARAMS. Each nest has masks of its own, and each value is a u64. */
+enum {
+	ROCE_A_CC_UNSPEC,
+	ROCE_A_CC_DCQCN,
+	ROCE_A_CC_DCTCP,
+	ROCE_A_CC_TIMELY,
+	ROCE_A_CC_HPCC,
+	ROCE_A_CC_NSCC,
+	__ROCE_A_CC_MAX,
+};
+
+#define ROCE_A_CC_MAX (__ROCE_A_CC_MAX - 1)
+
+/* Inside ROCE_A_FLOW_CC. */
+enum {
+	ROCE_A_CC_FLOW_UNSPEC,
+	ROCE_A_CC_FLOW_DCQCN,
+	ROCE_A_CC_FLOW_DCTCP,
+	ROCE_A_CC_FLOW_TIMELY,
+	ROCE_A_CC_FLOW_HPCC,
+	ROCE_A_CC_FLOW_NSCC,
+	__ROCE_A_CC_FLOW_MAX,
+};
+
+#define ROCE_A_CC_FLOW_MAX (__ROCE_A_CC_FLOW_MAX - 1)
 
 enum roce_balance {
 	ROCE_BALANCE_OFF,
@@ -288,6 +328,16 @@ enum {
 	ROCE_A_PSTAT_SFC_PROXIED,
 	ROCE_A_PSTAT_CONTROL_PACKETS,
 	ROCE_A_PSTAT_GLOBAL_PAUSES,
+	ROCE_A_PSTAT_FEEDBACK_SENT,
+	ROCE_A_PSTAT_FEEDBACK_RECEIVED,
+	ROCE_A_PSTAT_FEEDBACK_IGNORED,
+	ROCE_A_PSTAT_FEEDBACK_TIMEOUTS,
+	ROCE_A_PSTAT_FEEDBACK_SILENT,
+	ROCE_A_PSTAT_FEEDBACK_UNFIT,
+	ROCE_A_PSTAT_TELEMETRY_FULL,
+	ROCE_A_PSTAT_TELEMETRY_MISSING,
+	ROCE_A_PSTAT_TRIM_RECEIVED,
+	ROCE_A_PSTAT_TRIM_NACKS,
 	__ROCE_A_PSTAT_MAX,
 };
 
@@ -343,6 +393,9 @@ enum {
 	ROCE_A_QSTAT_CREDIT_SENT,
 	ROCE_A_QSTAT_CREDIT_RECEIVED,
 	ROCE_A_QSTAT_PEAK_DELAY_NS,
+	ROCE_A_QSTAT_TRIM_PACKETS,
+	ROCE_A_QSTAT_TRIM_SENT,
+	ROCE_A_QSTAT_TRIM_DROPS,
 	__ROCE_A_QSTAT_MAX,
 };
 
@@ -362,6 +415,136 @@ enum {
 };
 
 #define ROCE_A_SSTAT_MAX (__ROCE_A_SSTAT_MAX - 1)
+
+/* Inside ROCE_A_CC_DCQCN. */
+enum {
+	ROCE_A_DCQCN_UNSPEC,
+	ROCE_A_DCQCN_PAD,
+	ROCE_A_DCQCN_DEFAULT,		/* u64; as for the port */
+	ROCE_A_DCQCN_EXPLICIT,		/* u64; as for the port */
+	ROCE_A_DCQCN_WINDOW,		/* u64, size; 0 is off */
+	__ROCE_A_DCQCN_MAX,
+};
+
+#define ROCE_A_DCQCN_MAX (__ROCE_A_DCQCN_MAX - 1)
+
+/* Inside ROCE_A_CC_FLOW_DCQCN. */
+enum {
+	ROCE_A_DCQCN_FLOW_UNSPEC,
+	ROCE_A_DCQCN_FLOW_PAD,
+	__ROCE_A_DCQCN_FLOW_MAX,
+};
+
+#define ROCE_A_DCQCN_FLOW_MAX (__ROCE_A_DCQCN_FLOW_MAX - 1)
+
+/* Inside ROCE_A_CC_DCTCP. */
+enum {
+	ROCE_A_DCTCP_UNSPEC,
+	ROCE_A_DCTCP_PAD,
+	ROCE_A_DCTCP_DEFAULT,		/* u64; as for the port */
+	ROCE_A_DCTCP_EXPLICIT,		/* u64; as for the port */
+	ROCE_A_DCTCP_G,			/* u64, share */
+	ROCE_A_DCTCP_AI,		/* u64, rate */
+	ROCE_A_DCTCP_MIN_RATE,		/* u64, rate */
+	ROCE_A_DCTCP_WINDOW,		/* u64, size; 0 is off */
+	__ROCE_A_DCTCP_MAX,
+};
+
+#define ROCE_A_DCTCP_MAX (__ROCE_A_DCTCP_MAX - 1)
+
+/* Inside ROCE_A_CC_FLOW_DCTCP. */
+enum {
+	ROCE_A_DCTCP_FLOW_UNSPEC,
+	ROCE_A_DCTCP_FLOW_PAD,
+	__ROCE_A_DCTCP_FLOW_MAX,
+};
+
+#define ROCE_A_DCTCP_FLOW_MAX (__ROCE_A_DCTCP_FLOW_MAX - 1)
+
+/* Inside ROCE_A_CC_TIMELY. */
+enum {
+	ROCE_A_TIMELY_UNSPEC,
+	ROCE_A_TIMELY_PAD,
+	ROCE_A_TIMELY_DEFAULT,		/* u64; as for the port */
+	ROCE_A_TIMELY_EXPLICIT,		/* u64; as for the port */
+	ROCE_A_TIMELY_LOW,		/* u64, time */
+	ROCE_A_TIMELY_HIGH,		/* u64, time */
+	ROCE_A_TIMELY_MIN_RTT,		/* u64, time */
+	ROCE_A_TIMELY_ALPHA,		/* u64, share */
+	ROCE_A_TIMELY_BETA,		/* u64, share */
+	ROCE_A_TIMELY_AI,		/* u64, rate */
+	ROCE_A_TIMELY_HAI,		/* u64, rate */
+	ROCE_A_TIMELY_MIN_RATE,		/* u64, rate */
+	ROCE_A_TIMELY_WINDOW,		/* u64, size; 0 is off */
+	__ROCE_A_TIMELY_MAX,
+};
+
+#define ROCE_A_TIMELY_MAX (__ROCE_A_TIMELY_MAX - 1)
+
+/* Inside ROCE_A_CC_FLOW_TIMELY. */
+enum {
+	ROCE_A_TIMELY_FLOW_UNSPEC,
+	ROCE_A_TIMELY_FLOW_PAD,
+	ROCE_A_TIMELY_FLOW_INCREASES,	/* u64; dump: rounds in a row in which the rate rose */
+	__ROCE_A_TIMELY_FLOW_MAX,
+};
+
+#define ROCE_A_TIMELY_FLOW_MAX (__ROCE_A_TIMELY_FLOW_MAX - 1)
+
+/* Inside ROCE_A_CC_HPCC. */
+enum {
+	ROCE_A_HPCC_UNSPEC,
+	ROCE_A_HPCC_PAD,
+	ROCE_A_HPCC_DEFAULT,		/* u64; as for the port */
+	ROCE_A_HPCC_EXPLICIT,		/* u64; as for the port */
+	ROCE_A_HPCC_TARGET,		/* u64, share */
+	ROCE_A_HPCC_AI,			/* u64, rate */
+	ROCE_A_HPCC_STAGES,		/* u64 */
+	ROCE_A_HPCC_FAST_REACT,		/* u64, boolean */
+	ROCE_A_HPCC_MIN_RATE,		/* u64, rate */
+	ROCE_A_HPCC_WINDOW,		/* u64, size; 0 is off */
+	__ROCE_A_HPCC_MAX,
+};
+
+#define ROCE_A_HPCC_MAX (__ROCE_A_HPCC_MAX - 1)
+
+/* Inside ROCE_A_CC_FLOW_HPCC. */
+enum {
+	ROCE_A_HPCC_FLOW_UNSPEC,
+	ROCE_A_HPCC_FLOW_PAD,
+	ROCE_A_HPCC_FLOW_LOAD,		/* u64, a share that may be above one; dump: of the busiest link on its path */
+	__ROCE_A_HPCC_FLOW_MAX,
+};
+
+#define ROCE_A_HPCC_FLOW_MAX (__ROCE_A_HPCC_FLOW_MAX - 1)
+
+/* Inside ROCE_A_CC_NSCC. */
+enum {
+	ROCE_A_NSCC_UNSPEC,
+	ROCE_A_NSCC_PAD,
+	ROCE_A_NSCC_DEFAULT,		/* u64; as for the port */
+	ROCE_A_NSCC_EXPLICIT,		/* u64; as for the port */
+	ROCE_A_NSCC_TARGET,		/* u64, time */
+	ROCE_A_NSCC_MAX_WINDOW,		/* u64, a share that may be above one */
+	ROCE_A_NSCC_GAMMA,		/* u64, share */
+	ROCE_A_NSCC_REFERENCE_RTT,	/* u64, time */
+	ROCE_A_NSCC_IDLE_DELAY,		/* u64, time */
+	ROCE_A_NSCC_QUICK_ADAPT,	/* u64, boolean */
+	__ROCE_A_NSCC_MAX,
+};
+
+#define ROCE_A_NSCC_MAX (__ROCE_A_NSCC_MAX - 1)
+
+/* Inside ROCE_A_CC_FLOW_NSCC. */
+enum {
+	ROCE_A_NSCC_FLOW_UNSPEC,
+	ROCE_A_NSCC_FLOW_PAD,
+	ROCE_A_NSCC_FLOW_DELAY,		/* u64, time; dump: its average queueing delay */
+	ROCE_A_NSCC_FLOW_BASE_RTT,	/* u64, time; dump: its shortest round trip */
+	__ROCE_A_NSCC_FLOW_MAX,
+};
+
+#define ROCE_A_NSCC_FLOW_MAX (__ROCE_A_NSCC_FLOW_MAX - 1)
 
 /* END GENERATED */
 
@@ -486,6 +669,10 @@ enum {
 	ROCE_A_FLOW_BACKLOG_BYTES,	/* u64 */
 	ROCE_A_FLOW_CNP_RECEIVED,	/* u64 */
 	ROCE_A_FLOW_CNP_SENT,		/* u64 */
+	ROCE_A_FLOW_WINDOW,		/* u64, size; 0 is none; this and the next two need feedback */
+	ROCE_A_FLOW_IN_FLIGHT,		/* u64, size */
+	ROCE_A_FLOW_RTT,		/* u64, time: the last that was measured */
+	ROCE_A_FLOW_CC,			/* nest of ROCE_A_CC_FLOW_* */
 	__ROCE_A_FLOW_MAX,
 };
 
@@ -503,6 +690,7 @@ enum roce_link_type {
 	ROCE_LINK_ANSWER,
 	ROCE_LINK_CREDIT,
 	ROCE_LINK_SFC,
+	ROCE_LINK_FEEDBACK,
 };
 
 struct roce_link_header {
@@ -551,6 +739,47 @@ struct roce_sfc_message {
 	__u8 priority;			/* of the congested queue */
 	__u8 reserved[3];
 	__u8 transport[20];		/* the packet's BTH and what follows it */
+};
+
+/*
+ * A packet asks for feedback with a trailer. That follows the ICRC: IP's length includes
+ * it and UDP's does not, so a receiver that knows nothing of it still has valid RoCE.
+ */
+#define ROCE_TRAILER_MAGIC	0x52
+#define ROCE_TRAILER_HOPS	5
+
+#define ROCE_TRAILER_ASKS	0x80	/* for feedback */
+#define ROCE_TRAILER_NO_CNP	0x40	/* the sender has no use for one */
+#define ROCE_TRAILER_TELEMETRY	0x20	/* ->hops is there */
+#define ROCE_TRAILER_HOP_COUNT	0x07	/* how many of those have been written */
+
+/*
+ * A hop's record, from the highest bit. Counts are of bytes on the wire, in units of 32, and
+ * wrap. A float is M << E, where its upper 6 bits are E and its lower 6 are M.
+ *	20 bits: what the link could have sent up to the end of this packet
+ *	20 bits: what it has sent
+ *	12 bits: the bytes that wait in the port, as a float
+ *	12 bits: its rate, as a float
+ */
+struct roce_trailer {
+	__u8 magic;
+	__u8 flags;
+	__u8 sent_ns[6];		/* on the sender's clock; only it reads this */
+	__be64 hops[ROCE_TRAILER_HOPS];
+};
+
+#define ROCE_FEEDBACK_MARKED	0x01	/* the packet had CE */
+#define ROCE_FEEDBACK_TRIMMED	0x02	/* and so had no trailer */
+
+/* The answer to one packet. It travels as a struct roce_sfc_message does, to the same port. */
+struct roce_feedback_message {
+	struct roce_link_header header;
+	__u8 service;			/* enum roce_service */
+	__u8 qpn[3];			/* the packet's target's; for UD, its source's */
+	__be16 bytes;			/* its UDP length */
+	__u8 flags;
+	__u8 reserved;
+	struct roce_trailer trailer;	/* as long as the packet's; 8 zeros if that was trimmed */
 };
 
 #endif /* _UAPI_LINUX_SCH_ROCE_H */

@@ -63,7 +63,7 @@ definitions:
   -
     type: enum
     name: cc
-    entries: ["none", "dcqcn"]
+    entries: ["none", "dcqcn", "dctcp", "timely", "hpcc", "nscc"]
   -
     type: enum
     name: dcqcn-preset
@@ -296,6 +296,35 @@ attribute-sets:
         type: u64
         enum: accept
         doc: "findings of check that are meant"
+      -
+        name: cc-params
+        type: nest
+        nested-attributes: cc
+        doc: "a dump has those of its cc, and any that were set"
+      -
+        name: base-rtt
+        type: u64
+        doc: "the longest idle round trip"
+      -
+        name: feedback-dscp
+        type: u32
+        doc: "of feedback; off is the data's own"
+      -
+        name: feedback-timeout
+        type: u64
+        doc: "when an unanswered packet is lost"
+      -
+        name: telemetry
+        type: u32
+        doc: "write HPCC's records at dequeue"
+      -
+        name: trim-nack
+        type: u32
+        doc: "turn a trimmed packet into a NAK"
+      -
+        name: entropy-bits
+        type: u32
+        doc: "low bits of a UDP port that vary"
   -
     name: queue
     name-prefix: roce-a-queue-
@@ -401,6 +430,76 @@ attribute-sets:
         type: u32
         enum: pfc-watchdog
         doc: "by default the port's watchdog"
+      -
+        name: trim
+        type: u32
+        doc: "cut what does not fit to this"
+      -
+        name: trim-dscp
+        type: u32
+        doc: "of what was trimmed"
+      -
+        name: trim-queue
+        type: u32
+        doc: "for it; by default its DSCP's"
+  -
+    name: cc
+    name-prefix: roce-a-cc-
+    attributes:
+      -
+        name: dcqcn
+        type: nest
+        nested-attributes: dcqcn
+        doc: "of dcqcn"
+      -
+        name: dctcp
+        type: nest
+        nested-attributes: dctcp
+        doc: "of dctcp"
+      -
+        name: timely
+        type: nest
+        nested-attributes: timely
+        doc: "of timely"
+      -
+        name: hpcc
+        type: nest
+        nested-attributes: hpcc
+        doc: "of hpcc"
+      -
+        name: nscc
+        type: nest
+        nested-attributes: nscc
+        doc: "of nscc"
+  -
+    name: cc-flow
+    name-prefix: roce-a-cc-flow-
+    attributes:
+      -
+        name: dcqcn
+        type: nest
+        nested-attributes: dcqcn-flow
+        doc: "of dcqcn"
+      -
+        name: dctcp
+        type: nest
+        nested-attributes: dctcp-flow
+        doc: "of dctcp"
+      -
+        name: timely
+        type: nest
+        nested-attributes: timely-flow
+        doc: "of timely"
+      -
+        name: hpcc
+        type: nest
+        nested-attributes: hpcc-flow
+        doc: "of hpcc"
+      -
+        name: nscc
+        type: nest
+        nested-attributes: nscc-flow
+        doc: "of nscc"
   -
     name: switch
     name-prefix: roce-a-switch-
@@ -568,6 +667,46 @@ attribute-sets:
         name: global-pauses
         type: u64
         doc: "802.3x pause frames, which a port ignores"
+      -
+        name: feedback-sent
+        type: u64
+        doc: "feedback messages sent"
+      -
+        name: feedback-received
+        type: u64
+        doc: "feedback messages received"
+      -
+        name: feedback-ignored
+        type: u64
+        doc: "of those, the malformed and those for no known flow"
+      -
+        name: feedback-timeouts
+        type: u64
+        doc: "times that a flow gave packets up for lost"
+      -
+        name: feedback-silent
+        type: u64
+        doc: "times that a flow's peer was found not to answer"
+      -
+        name: feedback-unfit
+        type: u64
+        doc: "packets that could not be given a trailer"
+      -
+        name: telemetry-full
+        type: u64
+        doc: "packets that had no room for this port's record"
+      -
+        name: telemetry-missing
+        type: u64
+        doc: "feedback in which no switch had written a record"
+      -
+        name: trim-received
+        type: u64
+        doc: "packets that arrived trimmed"
+      -
+        name: trim-nacks
+        type: u64
+        doc: "NAKs that they made this host send"
   -
     name: qstat
     name-prefix: roce-a-qstat-
@@ -759,6 +898,18 @@ attribute-sets:
         name: peak-delay-ns
         type: u64
         doc: "the longest that a sent packet waited"
+      -
+        name: trim-packets
+        type: u64
+        doc: "drops whose headers were kept"
+      -
+        name: trim-sent
+        type: u64
+        doc: "of those, the ones that the trim queue took"
+      -
+        name: trim-drops
+        type: u64
+        doc: "of those, the ones that it had no room for"
   -
     name: sstat
     name-prefix: roce-a-sstat-
@@ -790,6 +941,236 @@ attribute-sets:
         name: path-changes
         type: u64
         doc: "flowlets that took another uplink than the last"
+  -
+    name: dcqcn
+    name-prefix: roce-a-dcqcn-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: default
+        type: u64
+        doc: "as for the port"
+      -
+        name: explicit
+        type: u64
+        doc: "as for the port"
+      -
+        name: window
+        type: u64
+        doc: "at the line rate"
+  -
+    name: dcqcn-flow
+    name-prefix: roce-a-dcqcn-flow-
+    attributes:
+      -
+        name: pad
+        type: pad
+  -
+    name: dctcp
+    name-prefix: roce-a-dctcp-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: default
+        type: u64
+        doc: "as for the port"
+      -
+        name: explicit
+        type: u64
+        doc: "as for the port"
+      -
+        name: g
+        type: u64
+        doc: "how fast alpha moves"
+      -
+        name: ai
+        type: u64
+        doc: "increase in a round trip"
+      -
+        name: min-rate
+        type: u64
+        doc: "its lowest rate"
+      -
+        name: window
+        type: u64
+        doc: "at the line rate"
+  -
+    name: dctcp-flow
+    name-prefix: roce-a-dctcp-flow-
+    attributes:
+      -
+        name: pad
+        type: pad
+  -
+    name: timely
+    name-prefix: roce-a-timely-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: default
+        type: u64
+        doc: "as for the port"
+      -
+        name: explicit
+        type: u64
+        doc: "as for the port"
+      -
+        name: low
+        type: u64
+        doc: "a shorter round trip is good"
+      -
+        name: high
+        type: u64
+        doc: "a longer one is bad"
+      -
+        name: min-rtt
+        type: u64
+        doc: "what a gradient is a share of"
+      -
+        name: alpha
+        type: u64
+        doc: "weight of the newest change"
+      -
+        name: beta
+        type: u64
+        doc: "how hard it decreases"
+      -
+        name: ai
+        type: u64
+        doc: "additive increase"
+      -
+        name: hai
+        type: u64
+        doc: "hyper increase"
+      -
+        name: min-rate
+        type: u64
+        doc: "its lowest rate"
+      -
+        name: window
+        type: u64
+        doc: "at the line rate"
+  -
+    name: timely-flow
+    name-prefix: roce-a-timely-flow-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: increases
+        type: u64
+        doc: "rounds in a row in which the rate rose"
+  -
+    name: hpcc
+    name-prefix: roce-a-hpcc-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: default
+        type: u64
+        doc: "as for the port"
+      -
+        name: explicit
+        type: u64
+        doc: "as for the port"
+      -
+        name: target
+        type: u64
+        doc: "the load that it aims at"
+      -
+        name: ai
+        type: u64
+        doc: "additive increase"
+      -
+        name: stages
+        type: u64
+        doc: "rounds of only that"
+      -
+        name: fast-react
+        type: u64
+        doc: "act within a round too"
+      -
+        name: min-rate
+        type: u64
+        doc: "its lowest rate"
+      -
+        name: window
+        type: u64
+        doc: "at the line rate"
+  -
+    name: hpcc-flow
+    name-prefix: roce-a-hpcc-flow-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: load
+        type: u64
+        doc: "of the busiest link on its path"
+  -
+    name: nscc
+    name-prefix: roce-a-nscc-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: default
+        type: u64
+        doc: "as for the port"
+      -
+        name: explicit
+        type: u64
+        doc: "as for the port"
+      -
+        name: target
+        type: u64
+        doc: "queueing delay that it aims at"
+      -
+        name: max-window
+        type: u64
+        doc: "times its shortest round trip"
+      -
+        name: gamma
+        type: u64
+        doc: "how hard it decreases"
+      -
+        name: reference-rtt
+        type: u64
+        doc: "scales its increase"
+      -
+        name: idle-delay
+        type: u64
+        doc: "less than this is no queue"
+      -
+        name: quick-adapt
+        type: u64
+        doc: "fall at once to what gets through"
+  -
+    name: nscc-flow
+    name-prefix: roce-a-nscc-flow-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: delay
+        type: u64
+        doc: "its average queueing delay"
+      -
+        name: base-rtt
+        type: u64
+        doc: "its shortest round trip"
 # END GENERATED
   -
     name: check
@@ -954,6 +1335,20 @@ attribute-sets:
       -
         name: cnp-sent
         type: u64
+      -
+        name: window
+        type: u64
+        doc: 0 is none. This and the next two are there if the algorithm takes feedback.
+      -
+        name: in-flight
+        type: u64
+      -
+        name: rtt
+        type: u64
+      -
+        name: cc
+        type: nest
+        nested-attributes: cc-flow
 
 operations:
   name-prefix: roce-cmd-
@@ -967,7 +1362,8 @@ operations:
           attributes: [ifindex]
         reply:
           attributes: [ifindex, src, dst, src-qpn, dst-qpn, service, queue, rate, target, alpha,
-                       tx-packets, tx-bytes, backlog-bytes, cnp-received, cnp-sent]
+                       tx-packets, tx-bytes, backlog-bytes, cnp-received, cnp-sent, window,
+                       in-flight, rtt, cc]
     -
       name: switch-get
       doc: The settings and counters of this network namespace's switch.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* DCQCN, against the paper's equations. */
 
-#include "lib/dcqcn.h"
+#include "cc/cc.h"
 #include "config/dcqcn_preset.h"
 #include "config/settings.h"
 #include "unit.h"
@@ -11,6 +11,7 @@
 #define US 1000ULL
 
 static u64 settings[ROCE_A_PORT_MAX + 1];
+static const u64 params[ROCE_CC_PARAMS];
 static struct roce_cc cc = { &roce_dcqcn_ops };
 static struct roce_cc_flow flow;
 
@@ -23,7 +24,7 @@ static void start(enum roce_dcqcn_preset preset, u64 bps)
 		if (roce_dcqcn_preset(settings, attr, &settings[attr]))
 			settings[attr] +=
 				!settings[attr] && roce_port_settings[attr].unit == ROCE_UNIT_RATE;
-	cc.ops->configure(&cc, settings);
+	cc.ops->configure(&cc, settings, params);
 	flow = (struct roce_cc_flow){};
 }
 
@@ -96,7 +97,7 @@ TEST(unclamped_cuts_keep_the_target)
 {
 	start(ROCE_DCQCN_CONNECTX, 40 * GBIT);
 	SETTING(DCQCN_SAMPLED) = false;
-	cc.ops->configure(&cc, settings);
+	cc.ops->configure(&cc, settings, params);
 	notify(5, 0);
 	assert_int_equal(at(0).bps, 20 * GBIT);
 	notify(1, 4 * US);

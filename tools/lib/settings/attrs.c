@@ -24,9 +24,37 @@ void message_put_values(struct nlmsghdr *nlh, const struct option_spec *option,
 	}
 }
 
+/* The nests of all algorithms begin alike. */
+static void put_algorithm(struct nlmsghdr *nlh, unsigned int cc, const struct values *values)
+{
+	struct nlattr *nest = mnl_attr_nest_start(nlh, cc);
+	uint64_t defaults = 0;
+
+	for (const struct option_spec *option = cc_options; option->name; option++) {
+		if (option->cc == cc && values->defaults & BIT(option->attr))
+			defaults |= BIT(option->cc_attr);
+		if (option->cc == cc && values_have(values, option->attr))
+			mnl_attr_put_u64(nlh, option->cc_attr, values->value[option->attr]);
+	}
+	if (defaults)
+		mnl_attr_put_u64(nlh, ROCE_A_DCQCN_DEFAULT, defaults);
+	mnl_attr_nest_end(nlh, nest);
+}
+
+static void put_cc(struct nlmsghdr *nlh, const struct values *values)
+{
+	struct nlattr *nest = mnl_attr_nest_start(nlh, ROCE_A_PORT_CC_PARAMS);
+
+	for (unsigned int cc = 1; cc <= ROCE_A_CC_MAX; cc++)
+		put_algorithm(nlh, cc, values);
+	mnl_attr_nest_end(nlh, nest);
+}
+
 static void put_settings(struct nlmsghdr *nlh, const struct settings *settings)
 {
 	message_put_values(nlh, port_options, &settings->port, ROCE_A_PORT_DEFAULT);
+	if (settings->cc.present || settings->cc.defaults)
+		put_cc(nlh, &settings->cc);
 	if (values_have(&settings->port, ROCE_A_PORT_DSCP_MAP))
 		mnl_attr_put(nlh, ROCE_A_PORT_DSCP_MAP, ROCE_DSCPS, settings->dscp_map);
 	if (values_have(&settings->port, ROCE_A_PORT_PCP_MAP))
@@ -102,6 +130,32 @@ void message_get_values(const struct nlattr **tb, const struct option_spec *opti
 	}
 }
 
+const struct nlattr *message_find_cc(const struct nlattr *nests, unsigned int cc, unsigned int attr)
+{
+	const struct nlattr *algorithms[ROCE_A_CC_MAX + 1], *found;
+
+	message_index_nest(nests, algorithms, ROCE_A_CC_MAX);
+	if (algorithms[cc])
+		mnl_attr_for_each_nested(found, algorithms[cc])
+			if (mnl_attr_get_type(found) == attr)
+				return found;
+	return NULL;
+}
+
+static void get_cc(const struct nlattr *nests, struct values *values)
+{
+	for (const struct option_spec *option = cc_options; nests && option->name; option++) {
+		const struct nlattr *attr = message_find_cc(nests, option->cc, option->cc_attr);
+
+		if (!attr)
+			continue;
+		values_put(values, option->attr, message_get_uint(attr));
+		if (message_get_uint(message_find_cc(nests, option->cc, ROCE_A_DCQCN_EXPLICIT)) &
+		    BIT(option->cc_attr))
+			values->explicit |= BIT(option->attr);
+	}
+}
+
 static void get_map(const struct nlattr *attr, uint8_t *map, size_t size)
 {
 	if (attr && mnl_attr_get_payload_len(attr) == size)
@@ -127,6 +181,7 @@ void message_get_settings(const struct nlattr *options, struct settings *setting
 	memset(settings, 0, sizeof(*settings));
 	message_index_nest(options, tb, ROCE_A_PORT_MAX);
 	message_get_values(tb, port_options, ROCE_A_PORT_EXPLICIT, &settings->port);
+	get_cc(tb[ROCE_A_PORT_CC_PARAMS], &settings->cc);
 	settings->driver_dcb = tb[ROCE_A_PORT_DRIVER_DCB];
 	get_map(tb[ROCE_A_PORT_DSCP_MAP], settings->dscp_map, ROCE_DSCPS);
 	get_map(tb[ROCE_A_PORT_PCP_MAP], settings->pcp_map, ROCE_PCPS);

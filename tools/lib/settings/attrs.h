@@ -38,6 +38,9 @@ void message_get_values(const struct nlattr **tb, const struct option_spec *opti
 			unsigned int explicit_attr, struct values *values);
 void message_get_counter_nest(const struct nlattr *nest, struct counters *counters);
 void message_get_settings(const struct nlattr *options, struct settings *settings);
+/* An attribute of one algorithm, in a nest that has a nest for each; or NULL. */
+const struct nlattr *message_find_cc(const struct nlattr *nests, unsigned int cc,
+				     unsigned int attr);
 int message_get_queue(const struct nlattr *options, struct values *values);
 bool message_get_counters(const struct nlattr *stats, unsigned int nest, struct counters *counters);
 

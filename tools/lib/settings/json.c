@@ -134,6 +134,7 @@ void json_add_settings(struct json_object *object, const struct settings *settin
 		else
 			add_option(object, option, &settings->port);
 	}
+	json_add_values(object, cc_options, &settings->cc);
 
 	queues = json_add_array(object, "queues");
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)

@@ -19,7 +19,8 @@ const struct option_spec *option_find(const struct option_spec *table, const cha
 bool option_is_wide(const struct option_spec *option)
 {
 	return option->unit == UNIT_RATE || option->unit == UNIT_TIME ||
-	       option->unit == UNIT_FACTOR || option->unit == UNIT_BER || option->form == FORM_SET;
+	       option->unit == UNIT_FACTOR || option->unit == UNIT_BER ||
+	       option->form == FORM_SET || option->cc;
 }
 
 /* The word for one value of a choice. It fails past the last. */
@@ -63,6 +64,24 @@ void settings_keep_explicit(struct settings *settings)
 {
 	settings->port.present &=
 		settings->port.explicit | BIT(ROCE_A_PORT_DSCP_MAP) | BIT(ROCE_A_PORT_PCP_MAP);
+	settings->cc.present &= settings->cc.explicit;
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 		settings->queues[i].present &= settings->queues[i].explicit;
+}
+
+bool settings_take_feedback(const struct settings *settings)
+{
+	unsigned int window = option_find(cc_options, "dcqcn-window")->attr;
+	uint64_t cc = values_have(&settings->port, ROCE_A_PORT_CC) ?
+			      settings->port.value[ROCE_A_PORT_CC] :
+			      ROCE_CC_DCQCN;
+
+	if (cc == ROCE_CC_DCQCN)
+		return values_have(&settings->cc, window) && settings->cc.value[window];
+	return cc != ROCE_CC_NONE;
+}
+
+void cc_put(struct settings *settings, const char *name, uint64_t value)
+{
+	values_put(&settings->cc, option_find(cc_options, name)->attr, value);
 }

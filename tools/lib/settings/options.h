@@ -33,9 +33,13 @@ struct option_spec {
 		ON_SWITCH,
 		ON_HOST
 	} roles;
+	/* Of a congestion control's: its nest and its attribute there. ->attr is then only an index. */
+	unsigned int cc, cc_attr;
 };
 
 extern const struct option_spec port_options[];
+extern const struct option_spec cc_options[];
+extern const struct option_spec cc_flow_fields[];
 extern const struct option_spec queue_options[];
 extern const struct option_spec switch_options[];
 extern const struct option_spec wire_options[];
@@ -57,6 +61,7 @@ struct values {
 /* A port's settings as the kernel has them, or a change to them. */
 struct settings {
 	struct values port;
+	struct values cc; /* the parameters of all congestion controls */
 	struct values queues[ROCE_QUEUES];
 	uint8_t dscp_map[ROCE_DSCPS];
 	uint8_t pcp_map[ROCE_PCPS];
@@ -67,6 +72,11 @@ struct settings {
 void values_add_to(struct values *change, const struct values *now);
 void settings_init(struct settings *change);
 void settings_keep_explicit(struct settings *settings);
+/* Of a host port. Each congestion control does, but for DCQCN without a window. */
+bool settings_take_feedback(const struct settings *settings);
+
+/* For a name that is known to be in cc_options. */
+void cc_put(struct settings *settings, const char *name, uint64_t value);
 
 static inline bool values_have(const struct values *values, unsigned int attr)
 {

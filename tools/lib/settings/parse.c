@@ -8,11 +8,16 @@
 #include "lib/settings/parse.h"
 #include "lib/text/suggest.h"
 
-#define MAX_CHOICES 8
+#define MAX_CHOICES 32
+
+const struct option_spec *port_option_find(const char *word)
+{
+	return option_find(port_options, word) ?: option_find(cc_options, word);
+}
 
 bool is_option_word(const char *word)
 {
-	return option_find(port_options, word) || option_find(queue_options, word) ||
+	return port_option_find(word) || option_find(queue_options, word) ||
 	       !strcasecmp(word, "queue");
 }
 
@@ -235,7 +240,8 @@ static int parse_port_option(const struct option_spec *option, struct words *wor
 		return parse_map(option, words, change, err);
 	if (parse_assignment(option, words, &assignment, err))
 		return -1;
-	assign(&change->port, option->attr, BIT(option->attr), &assignment);
+	assign(option->cc ? &change->cc : &change->port, option->attr, BIT(option->attr),
+	       &assignment);
 	return 0;
 }
 
@@ -273,7 +279,8 @@ static int parse_queues(struct words *words, uint64_t *queues, struct error *err
 static int refuse_word(const char *word, bool in_queue, struct error *err)
 {
 	const struct option_spec *tables[] = { in_queue ? queue_options : port_options,
-					       in_queue ? port_options : queue_options };
+					       in_queue ? port_options : queue_options,
+					       cc_options };
 	struct suggestion suggestion = { .word = word };
 
 	suggestion_offer(&suggestion, "queue");
@@ -293,11 +300,11 @@ int parse_more_options(struct words *words, struct settings *change, struct erro
 	int ret = 0;
 
 	for (const char *word; !ret && (word = words_next(words));) {
-		const struct option_spec *of_port = option_find(port_options, word);
+		const struct option_spec *of_port = port_option_find(word);
 		const struct option_spec *of_queue = option_find(queue_options, word);
 
 		if (of_port) {
-			if (of_port->attr == ROCE_A_PORT_RATE)
+			if (!of_port->cc && of_port->attr == ROCE_A_PORT_RATE)
 				change->queues_before_rate |= queues;
 			queues = 0;
 			ret = parse_port_option(of_port, words, change, err);

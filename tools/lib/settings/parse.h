@@ -5,6 +5,8 @@
 #include "lib/settings/options.h"
 #include "lib/text/words.h"
 
+/* One of the port itself, or of a congestion control. */
+const struct option_spec *port_option_find(const char *word);
 bool is_option_word(const char *word);
 int parse_queue_list(struct words *words, uint64_t *queues, struct error *err);
 int parse_options(struct words *words, struct settings *change, struct error *err);

@@ -93,6 +93,10 @@ static bool matters(const struct values *queue, unsigned int attr)
 		       (BIT(ROCE_A_QUEUE_SFC_THRESHOLD) | BIT(ROCE_A_QUEUE_SFC_TARGET));
 	case ROCE_A_QUEUE_PFC_WATCHDOG:
 		return queue->explicit & BIT(attr);
+	case ROCE_A_QUEUE_TRIM_DSCP:
+	case ROCE_A_QUEUE_TRIM_QUEUE:
+		return queue->value[ROCE_A_QUEUE_TRIM];
+	case ROCE_A_QUEUE_TRIM:
 	case ROCE_A_QUEUE_MIN_RATE:
 	case ROCE_A_QUEUE_MAX_RATE:
 	case ROCE_A_QUEUE_CREDIT:
@@ -176,6 +180,10 @@ void text_settings(FILE *out, size_t column, const struct settings *settings)
 			paragraph_add(&paragraph, option->name,
 				      text_value(option, &settings->port).text);
 	}
+	for (const struct option_spec *option = cc_options; option->name; option++)
+		if (values_have(&settings->cc, option->attr))
+			paragraph_add(&paragraph, option->name,
+				      text_value(option, &settings->cc).text);
 	paragraph_end(&paragraph);
 	queue_table(out, settings->queues);
 }
@@ -240,6 +248,7 @@ void text_options_help(FILE *out)
 {
 	fputs("OPTIONS:\n", out);
 	text_list_options(out, port_options);
+	text_list_options(out, cc_options);
 	fputs(INDENT "queue N QUEUE-OPTIONS               N is 0 to 7, or a list such as 3,4\n"
 		     "\nQUEUE-OPTIONS:\n",
 	      out);

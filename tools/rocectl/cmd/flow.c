@@ -13,6 +13,7 @@ static const struct {
 	const char *name, *heading;
 	unsigned int attr;
 	enum unit unit;
+	bool needs_feedback;
 } fields[] = {
 	{ "src_qpn", "qpn", ROCE_A_FLOW_SRC_QPN, UNIT_NUMBER },
 	{ "dst_qpn", "dst-qpn", ROCE_A_FLOW_DST_QPN, UNIT_NUMBER },
@@ -20,6 +21,9 @@ static const struct {
 	{ "rate", "rate", ROCE_A_FLOW_RATE, UNIT_RATE },
 	{ "target", "target", ROCE_A_FLOW_TARGET, UNIT_RATE },
 	{ "alpha", "alpha", ROCE_A_FLOW_ALPHA, UNIT_FRACTION },
+	{ "window", "window", ROCE_A_FLOW_WINDOW, UNIT_SIZE, true },
+	{ "in_flight", "in-flight", ROCE_A_FLOW_IN_FLIGHT, UNIT_SIZE, true },
+	{ "rtt", "rtt", ROCE_A_FLOW_RTT, UNIT_TIME, true },
 	{ "packets", NULL, ROCE_A_FLOW_TX_PACKETS, UNIT_NUMBER },
 	{ "bytes", "bytes", ROCE_A_FLOW_TX_BYTES, UNIT_SIZE },
 	{ "backlog_bytes", "backlog", ROCE_A_FLOW_BACKLOG_BYTES, UNIT_SIZE },
@@ -36,7 +40,13 @@ static void help(void)
 	     "  rate, target      what it may send now, and what it is recovering towards\n"
 	     "  alpha             its measure of congestion; a CNP cuts the rate by half of it\n"
 	     "  bytes, backlog    data that it has sent, and that waits in the port\n"
-	     "  cnp-in, cnp-out   CNPs that slowed it, and that were sent to its peer");
+	     "  cnp-in, cnp-out   CNPs that slowed it, and that were sent to its peer\n"
+	     "\n"
+	     "With a congestion control that takes feedback:\n"
+	     "  window, in-flight what may be unanswered (0 is any amount), and what is\n"
+	     "  rtt               the last round trip");
+	for (const struct option_spec *field = cc_flow_fields; field->name; field++)
+		printf("  %-17s %s\n", field->name, field->help);
 }
 
 struct listing {
@@ -53,6 +63,21 @@ static const char *service_of(const struct nlattr *attr)
 	uint64_t service = message_get_uint(attr);
 
 	return service < ARRAY_SIZE(names) ? names[service] : "unknown";
+}
+
+static bool has_column(const struct port *port, size_t field)
+{
+	return fields[field].heading &&
+	       (!fields[field].needs_feedback || settings_take_feedback(&port->settings));
+}
+
+#define for_each_cc_field(port, field) \
+	for (const struct option_spec *field = cc_flow_fields; field->name; field++) \
+		if (field->cc == port_setting(port, ROCE_A_PORT_CC))
+
+static uint64_t cc_field(const struct option_spec *field, const struct nlattr **tb)
+{
+	return message_get_uint(message_find_cc(tb[ROCE_A_FLOW_CC], field->cc, field->cc_attr));
 }
 
 static void add_json(const struct listing *listing, const struct nlattr **tb)
@@ -73,9 +98,11 @@ static void add_json(const struct listing *listing, const struct nlattr **tb)
 		else
 			json_add(flow, fields[i].name, NULL);
 	}
+	for_each_cc_field(listing->port, field)
+		json_add_number(flow, field->name, field->unit, cc_field(field, tb));
 }
 
-static void add_row(struct table *table, const struct nlattr **tb)
+static void add_row(const struct port *port, struct table *table, const struct nlattr **tb)
 {
 	table_cell(table, message_get_address(tb[ROCE_A_FLOW_DST]).text);
 	table_cell(table, service_of(tb[ROCE_A_FLOW_SERVICE]));
@@ -84,9 +111,11 @@ static void add_row(struct table *table, const struct nlattr **tb)
 		const struct nlattr *attr = tb[fields[i].attr];
 		struct quantity value = unit_rounded(fields[i].unit, message_get_uint(attr));
 
-		if (fields[i].heading)
+		if (has_column(port, i))
 			table_cell(table, attr ? value.text : "-");
 	}
+	for_each_cc_field(port, field)
+		table_cell(table, unit_rounded(field->unit, cc_field(field, tb)).text);
 }
 
 static void read_flow(const struct nlmsghdr *nlh, void *data)
@@ -98,7 +127,7 @@ static void read_flow(const struct nlmsghdr *nlh, void *data)
 	if (listing->json)
 		add_json(listing, tb);
 	else
-		add_row(&listing->table, tb);
+		add_row(listing->port, &listing->table, tb);
 }
 
 static int dump(struct context *ctx, struct listing *listing, struct error *err)
@@ -129,8 +158,10 @@ static int show_port(struct context *ctx, const struct command *cmd, const struc
 	table_column(&listing.table, "dst", 0);
 	table_column(&listing.table, "type", 0);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		if (fields[i].heading)
+		if (has_column(port, i))
 			table_column(&listing.table, fields[i].heading, SCOLS_FL_RIGHT);
+	for_each_cc_field(port, field)
+		table_column(&listing.table, field->name, SCOLS_FL_RIGHT);
 
 	ret = dump(ctx, &listing, err);
 	if (!ret)

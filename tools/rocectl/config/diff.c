@@ -54,6 +54,7 @@ static bool keep_port_changes(struct settings *from, struct settings *to)
 		}
 	}
 	any = keep_changes(port_options, &from->port, &to->port);
+	any |= keep_changes(cc_options, &from->cc, &to->cc);
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 		any |= keep_changes(queue_options, &from->queues[i], &to->queues[i]);
 	return any;
@@ -157,6 +158,12 @@ static void print_port_changes(const struct settings *from, const struct setting
 		} else if (has_changed(option, &from->port, &to->port)) {
 			fputs("  ", stdout);
 			print_change(option, &from->port, &to->port);
+		}
+	}
+	for (option = cc_options; option->name; option++) {
+		if (has_changed(option, &from->cc, &to->cc)) {
+			fputs("  ", stdout);
+			print_change(option, &from->cc, &to->cc);
 		}
 	}
 	for (option = queue_options; option->name; option++)

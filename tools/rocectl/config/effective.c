@@ -47,6 +47,7 @@ int effective_port(struct context *ctx, const struct port_config *wanted, const 
 	const char *refusal;
 
 	to_shim(&derived.port, &wanted->settings.port);
+	to_shim(&derived.cc, &wanted->settings.cc);
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 		to_shim(&derived.queues[i], &wanted->settings.queues[i]);
 	memcpy(derived.dscp_map, wanted->settings.dscp_map, ROCE_DSCPS);
@@ -58,6 +59,7 @@ int effective_port(struct context *ctx, const struct port_config *wanted, const 
 
 	settings_init(settings);
 	from_shim(&settings->port, &derived.port);
+	from_shim(&settings->cc, &derived.cc);
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 		from_shim(&settings->queues[i], &derived.queues[i]);
 	memcpy(settings->dscp_map, derived.dscp_map, ROCE_DSCPS);

@@ -124,6 +124,7 @@ static void print_port(FILE *out, const struct port_config *port)
 
 	fprintf(out, "\nport %s\n", escape(port->name, NAME_ESCAPES).text);
 	print_values(out, NULL, true, port_options, settings->port);
+	print_values(out, NULL, true, cc_options, settings->cc);
 
 	for (const struct option_spec *option = port_options; option->name; option++)
 		if (option->form == FORM_MAP && values_have(&settings->port, option->attr))

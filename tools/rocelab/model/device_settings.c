@@ -45,6 +45,7 @@ struct settings settings_for_port(const struct lab *lab, uint32_t port, uint64_t
 	struct settings settings = settings_of(lab, port);
 
 	dilate_values(&settings.port, port_options, dilation);
+	dilate_values(&settings.cc, cc_options, dilation);
 	if (lab_node_of(lab, port)->is_host) {
 		uint64_t own = MAX(settings.port.value[ROCE_A_PORT_DCQCN_DILATION], 1);
 

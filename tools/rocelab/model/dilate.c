@@ -59,4 +59,5 @@ void dilate_values(struct values *values, const struct option_spec *options, uin
 void undilate_settings(struct settings *settings, uint64_t factor)
 {
 	scale(&settings->port, port_options, factor, true);
+	scale(&settings->cc, cc_options, factor, true);
 }

@@ -19,7 +19,7 @@ static const struct option_spec *option_of(const char *key)
 	const char *last = strrchr(key, '.');
 
 	if (!last)
-		return option_find(port_options, key) ?: option_find(switch_options, key);
+		return port_option_find(key) ?: option_find(switch_options, key);
 	if (strncasecmp(key, "queue.", strlen("queue.")) || last < key + strlen("queue."))
 		return NULL;
 	return option_find(queue_options, last + 1);
@@ -41,6 +41,8 @@ static int refuse_key(const char *key, struct error *err)
 			    suggestion.word);
 
 	for (option = last ? queue_options : port_options; option->name; option++)
+		suggestion_offer(&suggestion, option->name);
+	for (option = cc_options; !last && option->name; option++)
 		suggestion_offer(&suggestion, option->name);
 	for (option = switch_options; !last && option->name; option++)
 		suggestion_offer(&suggestion, option->name);

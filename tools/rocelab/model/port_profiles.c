@@ -76,6 +76,7 @@ void options_apply_to_port(struct lab *lab, const struct settings *change, uint3
 	bool host = lab_node_of(lab, port)->is_host;
 	bool changed = merge_values(&to->port, &change->port, port_options, host);
 
+	changed |= merge_values(&to->cc, &change->cc, cc_options, host);
 	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
 		changed |= merge_values(&to->queues[i], &change->queues[i], queue_options, host);
 	changed |= merge_map(to->dscp_map, change->dscp_map, ROCE_DSCPS, &change->port,
@@ -117,7 +118,7 @@ static int compare_values(const struct values *a, const struct values *b)
 
 static int compare_settings(const struct settings *a, const struct settings *b)
 {
-	int order = compare_values(&a->port, &b->port);
+	int order = compare_values(&a->port, &b->port) ?: compare_values(&a->cc, &b->cc);
 
 	for (unsigned int i = 0; !order && i < ROCE_QUEUES; i++)
 		order = compare_values(&a->queues[i], &b->queues[i]);

@@ -18,8 +18,6 @@ static noinline void tap(const struct sk_buff *skb, const u8 *start)
 
 	memcpy(frame, start, pulled);
 	skb_copy_bits(skb, 0, frame + pulled, skb->len);
-	if (skb->data_len)
-		memcpy(frame + bytes - sizeof(skb->trailer), skb->trailer, sizeof(skb->trailer));
 	shim_callbacks.tap(skb->dev->ifindex, frame, bytes);
 }
 

@@ -72,10 +72,11 @@ static struct sk_buff *skb_of(unsigned int ifindex, const struct shim_frame *fra
 	memcpy(skb->data, frame->head, frame->head_bytes);
 	skb->dev = shim_devices[ifindex];
 	skb->len = frame->bytes;
+	skb->end_len = SHIM_TRAILER_BYTES;
 	if (frame->bytes > SHIM_HEAD_BYTES + SHIM_TRAILER_BYTES)
 		skb->data_len = frame->bytes - SHIM_HEAD_BYTES;
-	memcpy(skb->data_len ? skb->trailer : skb->data + skb->len - SHIM_TRAILER_BYTES,
-	       frame->trailer, SHIM_TRAILER_BYTES);
+	memcpy(skb_tail_pointer(skb) - (skb->data_len ? 0 : SHIM_TRAILER_BYTES), frame->trailer,
+	       SHIM_TRAILER_BYTES);
 	skb->protocol = skb_eth_hdr(skb)->h_proto;
 	return skb;
 }

@@ -54,15 +54,55 @@ void kfree_skb(struct sk_buff *skb)
 	consume_skb(skb);
 }
 
+/* Where the byte at @offset is, and those after it; NULL if not all @len are stored. */
+static u8 *stored(const struct sk_buff *skb, unsigned int offset, unsigned int len)
+{
+	if (offset + len <= skb_headlen(skb))
+		return skb->data + offset;
+	if (skb->data_len && offset >= skb->len - skb->end_len && offset + len <= skb->len)
+		return skb->data + offset - (skb->data_len - skb->end_len);
+	return NULL;
+}
+
 int skb_copy_bits(const struct sk_buff *skb, unsigned int offset, void *to, unsigned int len)
 {
-	u32 stored = min(len, skb_headlen(skb) - min(offset, skb_headlen(skb)));
+	const u8 *from = stored(skb, offset, len);
+	u32 head = skb_headlen(skb) - min(offset, skb_headlen(skb)), end;
 
+	if (likely(from)) {
+		memcpy(to, from, len);
+		return 0;
+	}
 	if (offset + len > skb->len)
 		return -EFAULT;
-	if (stored)
-		memcpy(to, skb->data + offset, stored);
-	memset(to + stored, 0, len - stored);
+
+	end = offset + len - min(offset + len, skb->len - skb->end_len);
+	memset(to, 0, len);
+	memcpy(to, skb->data + min(offset, skb_headlen(skb)), head);
+	memcpy(to + len - end, skb_tail_pointer(skb), end);
+	return 0;
+}
+
+int skb_store_bits(struct sk_buff *skb, unsigned int offset, const void *from, unsigned int len)
+{
+	u8 *to = stored(skb, offset, len);
+
+	BUG_ON(!to);
+	memcpy(to, from, len);
+	return 0;
+}
+
+int __skb_put_padto(struct sk_buff *skb, unsigned int len, bool free_on_error)
+{
+	u32 more = len - skb->len, end_len = skb->data_len ? skb->end_len : 0;
+
+	BUG_ON(end_len + more > skb_tailroom(skb));
+	memset(skb_tail_pointer(skb) + end_len, 0, more);
+	skb->len = len;
+	if (skb->data_len) {
+		skb->data_len += more;
+		skb->end_len += more;
+	}
 	return 0;
 }
 

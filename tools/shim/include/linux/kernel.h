@@ -25,6 +25,7 @@ typedef __s32 s32;
 typedef __s64 s64;
 
 #define U8_MAX UINT8_MAX
+#define U16_MAX UINT16_MAX
 #define U32_MAX UINT32_MAX
 #define S32_MAX INT32_MAX
 #define U64_MAX (~0ULL)
@@ -32,11 +33,13 @@ typedef __s64 s64;
 #define SZ_1K (1 << 10)
 #define SZ_8K (1 << 13)
 #define SZ_16K (1 << 14)
+#define SZ_32K (1 << 15)
 #define SZ_64K (1 << 16)
 #define SZ_256K (1 << 18)
 #define SZ_512K (1 << 19)
 #define SZ_1M (1 << 20)
 #define SZ_4M (1 << 22)
+#define SZ_16M (1 << 24)
 #define SZ_32M (1 << 25)
 #define SZ_256M (1 << 28)
 #define SZ_512M (1 << 29)
@@ -82,6 +85,7 @@ typedef __s64 s64;
 #define IS_ERR_OR_NULL(ptr) (!(ptr) || IS_ERR(ptr))
 
 #define BITS_PER_BYTE 8
+#define BITS_PER_TYPE(type) (sizeof(type) * BITS_PER_BYTE)
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))
 #define GENMASK(high, low) (BIT((high) + 1) - BIT(low))

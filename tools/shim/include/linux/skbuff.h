@@ -3,8 +3,9 @@
 #define SHIM_LINUX_SKBUFF_H
 
 /*
- * A packet has only its headers. The rest of its length is zeros that are stored nowhere, and that
- * the modules take for paged data. No packet is shared or segmented, and no tag is offloaded.
+ * A packet has only its headers and its last few bytes, which are stored after them. Between those
+ * are zeros that are stored nowhere. The modules take them and the last bytes for paged data.
+ * No packet is shared or segmented, and no tag is offloaded.
  */
 
 #include <linux/if_ether.h>
@@ -25,10 +26,10 @@ struct sk_buff {
 	u32 len, data_len, truesize, priority, hash;
 	u32 tc_index; /* wider than the kernel's, so that a stamp can name more ports */
 	int skb_iif;
-	u8 trailer[4]; /* the last of the bytes that are not stored */
 	__be16 protocol, vlan_proto;
 	u16 mac_header, mac_len;
 	u8 pkt_type, ip_summed;
+	u8 end_len; /* with paged data: the last bytes of it, which are stored */
 	bool l4_hash;
 	u8 head[] __aligned(8);
 };
@@ -38,16 +39,22 @@ struct sk_buff {
 
 #define CHECKSUM_NONE 0
 #define CHECKSUM_COMPLETE 2
+#define CHECKSUM_PARTIAL 3
 
 struct sk_buff *alloc_skb(unsigned int bytes, gfp_t gfp) __attribute__((returns_nonnull));
 void consume_skb(struct sk_buff *skb);
 /* This one is a drop, which some counter must explain. */
 void kfree_skb(struct sk_buff *skb);
 int skb_copy_bits(const struct sk_buff *skb, unsigned int offset, void *to, unsigned int len);
+/* These two reach only what is stored, and have the room that a trailer needs. */
+int skb_store_bits(struct sk_buff *skb, unsigned int offset, const void *from, unsigned int len);
+int __skb_put_padto(struct sk_buff *skb, unsigned int len, bool free_on_error);
 
 #define rtnl_kfree_skbs(first, last) kfree_skb(first)
 
 #define skb_shared(skb) false
+#define skb_linearize_cow(skb) 0
+#define __vlan_hwaccel_copy_tag(to, from) ((void)0)
 #define skb_is_gso(skb) false
 #define skb_gso_segment(skb, features) NULL
 #define skb_sk_is_prefetched(skb) false

@@ -14,9 +14,18 @@
  *
  * No timer really runs. A flow remembers when its periods began, and catches
  * up, in bounded time, whenever it is looked at.
+ *
+ * But for the window, its parameters are the port's own attributes.
  */
 
-#include "lib/dcqcn.h"
+/*
+ * DECLARATIONS
+ * kind: 1
+ * parameters:
+ *   window: {id: 4, type: size, or: off, help: at the line rate}
+ */
+
+#include "cc/cc.h"
 
 /* alpha and g are fractions of this. */
 #define ONE_SHIFT	31
@@ -48,14 +57,12 @@ struct state {
 
 static const struct params *params_of(const struct roce_cc *cc)
 {
-	BUILD_BUG_ON(sizeof(struct params) > sizeof(cc->priv));
-	return (const struct params *)cc->priv;
+	return roce_cc_priv(cc, const struct params);
 }
 
 static struct state *state_of(struct roce_cc_flow *flow)
 {
-	BUILD_BUG_ON(sizeof(struct state) > sizeof(flow->priv));
-	return (struct state *)flow->priv;
+	return roce_cc_priv(flow, struct state);
 }
 
 static u32 from_share(u64 share)
@@ -63,9 +70,10 @@ static u32 from_share(u64 share)
 	return div_u64(share << ONE_SHIFT, ROCE_SHARE_ONE);
 }
 
-static void dcqcn_configure(struct roce_cc *cc, const u64 *settings)
+static void dcqcn_configure(struct roce_cc *cc, const u64 *settings, const u64 *params)
 {
-	*(struct params *)cc->priv = (struct params){
+	cc->window_bytes = params[ROCE_DCQCN_WINDOW];
+	*roce_cc_priv(cc, struct params) = (struct params){
 		.line_bps = settings[ROCE_A_PORT_RATE],
 		.min_bps = settings[ROCE_A_PORT_DCQCN_MIN_RATE],
 		.ai_bps = settings[ROCE_A_PORT_DCQCN_AI],
