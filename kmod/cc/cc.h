@@ -52,7 +52,7 @@ extern const struct roce_cc_ops roce_hpcc_ops;
 extern const struct roce_cc_ops roce_nscc_ops;
 /* END GENERATED */
 
-#define ROCE_CC_MAX_BDP		SZ_1G
+#define ROCE_CC_MAX_BDP	SZ_1G
 
 /* One queue pair. All zeros is a flow that has never been slowed. */
 struct roce_cc_flow {
@@ -71,12 +71,12 @@ struct roce_cc {
 	u64 priv[10];
 };
 
-/* The feedback for one packet. */
+/* The feedback for one packet, or for the last of a few. */
 struct roce_cc_ack {
 	u64 now;
 	u64 sent_ns;
 	u64 rtt_ns;
-	u64 in_flight;			/* without this packet */
+	u64 in_flight;	/* without this packet */
 	u32 bytes;
 	bool marked;
 	const struct roce_telemetry *telemetry;
@@ -84,9 +84,9 @@ struct roce_cc_ack {
 
 struct roce_cc_loss {
 	u64 now;
-	u64 in_flight;			/* without these bytes */
+	u64 in_flight;	/* without these bytes */
 	u32 bytes;
-	bool trimmed;			/* else feedback-timeout has passed */
+	bool trimmed;	/* else feedback-timeout has passed */
 };
 
 struct roce_cc_report {
@@ -99,6 +99,7 @@ struct roce_cc_report {
 /**
  * struct roce_cc_ops - an algorithm; any but @configure may be NULL
  * @telemetry: its packets have room for the switches' records
+ * @coalesces: one feedback may stand for several packets, up to a marked one or a full window
  * @configure: take the port's settings, by attribute, and its parameters, by enum roce_cc_param;
  *	flows live through this
  * @start: a flow, which is all zeros, is about to ask for feedback
@@ -110,7 +111,7 @@ struct roce_cc_report {
  * @report: describe a flow as of @now; both rates are filled in with its own
  */
 struct roce_cc_ops {
-	bool telemetry;
+	bool telemetry, coalesces;
 	void (*configure)(struct roce_cc *cc, const u64 *settings, const u64 *params);
 	void (*start)(const struct roce_cc *cc, struct roce_cc_flow *flow, u64 now);
 	void (*acked)(const struct roce_cc *cc, struct roce_cc_flow *flow,

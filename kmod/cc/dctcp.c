@@ -25,9 +25,9 @@ struct params {
 
 struct state {
 	u64 round_ns;
-	u64 decrease_ns; /* what was sent before this causes no other */
-	u32 alpha; /* a share */
-	u32 packets, marked; /* in this round */
+	u64 decrease_ns;	/* what was sent before this causes no other */
+	u32 alpha;		/* a share */
+	u32 packets, marked;	/* in this round */
 	bool has_round;
 };
 
@@ -100,9 +100,9 @@ static void dctcp_report(const struct roce_cc *cc, const struct roce_cc_flow *fl
 }
 
 const struct roce_cc_ops roce_dctcp_ops = {
-	.configure = dctcp_configure,
-	.start = dctcp_start,
-	.acked = dctcp_acked,
-	.lost = dctcp_lost,
-	.report = dctcp_report,
+	.configure	= dctcp_configure,
+	.start		= dctcp_start,
+	.acked		= dctcp_acked,
+	.lost		= dctcp_lost,
+	.report		= dctcp_report,
 };

@@ -26,8 +26,8 @@
 #include "cc/cc.h"
 
 /* Loads are shares. These bounds keep the products within 64 bits. */
-#define MIN_LOAD (ROCE_SHARE_ONE / 1000)
-#define MAX_QUEUE_BDPS 1000
+#define MIN_LOAD	(ROCE_SHARE_ONE / 1000)
+#define MAX_QUEUE_BDPS	1000
 
 struct params {
 	u64 ai_bps, min_bps;
@@ -37,7 +37,7 @@ struct params {
 
 struct state {
 	u64 records[ROCE_TRAILER_HOPS];
-	u64 recorded_ns; /* when their packet was sent */
+	u64 recorded_ns;	/* when their packet was sent */
 	u64 round_ns;
 	u64 reference_bps;
 	u64 load;
@@ -140,9 +140,9 @@ static void hpcc_report(const struct roce_cc *cc, const struct roce_cc_flow *flo
 }
 
 const struct roce_cc_ops roce_hpcc_ops = {
-	.telemetry = true,
-	.configure = hpcc_configure,
-	.start = hpcc_start,
-	.acked = hpcc_acked,
-	.report = hpcc_report,
+	.telemetry	= true,
+	.configure	= hpcc_configure,
+	.start		= hpcc_start,
+	.acked		= hpcc_acked,
+	.report		= hpcc_report,
 };

@@ -30,20 +30,20 @@
 #include "cc/cc.h"
 
 /* The increases are for a fabric of this bandwidth-delay product, and grow with the true one. */
-#define REFERENCE_BDP 150000
-#define PROPORTIONAL_GAIN 4
-#define FAIR_GAIN 5
-#define ETA_PERCENT 15
-#define FAST_DIVISOR 4
+#define REFERENCE_BDP		150000
+#define PROPORTIONAL_GAIN	4
+#define FAIR_GAIN		5
+#define ETA_PERCENT		15
+#define FAST_DIVISOR		4
 
-#define DELAY_SAMPLES 80
-#define ADJUST_PACKETS 8
-#define QUICK_ADAPT_TARGETS 4
-#define QUICK_ADAPT_DIVISOR 8
+#define DELAY_SAMPLES		80
+#define ADJUST_PACKETS		8
+#define QUICK_ADAPT_TARGETS	4
+#define QUICK_ADAPT_DIVISOR	8
 
 /* On a link with no delay, the largest window would otherwise leave the link idle. */
-#define LEAST_MAX_PACKETS 4
-#define LEAST_PACKET_BYTES SZ_1K
+#define LEAST_MAX_PACKETS	4
+#define LEAST_PACKET_BYTES	SZ_1K
 
 struct params {
 	u64 target_ns, reference_ns, idle_ns, max_window;
@@ -53,14 +53,14 @@ struct params {
 
 struct state {
 	u64 base_rtt_ns, delay_ns;
-	u64 increase; /* in bytes squared: it is divided by the window */
-	u64 period_end_ns; /* of quick adapt; 0 before the first */
+	u64 increase;		/* in bytes squared: it is divided by the window */
+	u64 period_end_ns;	/* of quick adapt; 0 before the first */
 	u64 decrease_ns, adjust_ns;
 	u32 window, max_window;
-	u32 received; /* since the last adjustment */
-	u32 achieved; /* in this period */
-	u32 to_ignore; /* was in flight at the last quick adapt */
-	u32 undelayed; /* bytes in a row */
+	u32 received;		/* since the last adjustment */
+	u32 achieved;		/* in this period */
+	u32 to_ignore;		/* was in flight at the last quick adapt */
+	u32 undelayed;		/* bytes in a row */
 	bool trimmed, fast;
 };
 
@@ -247,9 +247,10 @@ static void nscc_report(const struct roce_cc *cc, const struct roce_cc_flow *flo
 }
 
 const struct roce_cc_ops roce_nscc_ops = {
-	.configure = nscc_configure,
-	.start = nscc_start,
-	.acked = nscc_acked,
-	.lost = nscc_lost,
-	.report = nscc_report,
+	.coalesces	= true,
+	.configure	= nscc_configure,
+	.start		= nscc_start,
+	.acked		= nscc_acked,
+	.lost		= nscc_lost,
+	.report		= nscc_report,
 };

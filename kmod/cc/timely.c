@@ -26,7 +26,7 @@
 
 #include "cc/cc.h"
 
-#define ADDITIVE_ROUNDS 5
+#define ADDITIVE_ROUNDS	5
 
 struct params {
 	u64 low_ns, high_ns, min_rtt_ns;
@@ -36,7 +36,7 @@ struct params {
 
 struct state {
 	u64 round_ns;
-	u64 rtt_ns; /* of the last round; 0 before the first */
+	u64 rtt_ns;	/* of the last round; 0 before the first */
 	s64 change_ns;
 	u64 increases;
 };
@@ -108,7 +108,7 @@ static void timely_report(const struct roce_cc *cc, const struct roce_cc_flow *f
 }
 
 const struct roce_cc_ops roce_timely_ops = {
-	.configure = timely_configure,
-	.acked = timely_acked,
-	.report = timely_report,
+	.configure	= timely_configure,
+	.acked		= timely_acked,
+	.report		= timely_report,
 };

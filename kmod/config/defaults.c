@@ -144,6 +144,13 @@ static void derive_sfc(struct roce_values *queue)
 	roce_derive(queue, ROCE_A_QUEUE_SFC_TARGET, value[ROCE_A_QUEUE_SFC_THRESHOLD] / 2);
 }
 
+/* The answers to a burst of trimmed packets are longer than it was. */
+static bool carries_feedback(const struct roce_config *cfg, unsigned int i)
+{
+	return cfg->port.value[ROCE_A_PORT_CC] > ROCE_CC_DCQCN &&
+	       cfg->dscp_map[cfg->port.value[ROCE_A_PORT_FEEDBACK_DSCP]] == i;
+}
+
 static void derive_queue(struct roce_config *cfg, unsigned int i)
 {
 	u64 stall_bytes = div_u64(cfg->port.value[ROCE_A_PORT_RATE] * STALL_MS, 8 * 1000);
@@ -167,7 +174,7 @@ static void derive_queue(struct roce_config *cfg, unsigned int i)
 		roce_derive(queue, ROCE_A_QUEUE_WRED, ROCE_WRED_ECN);
 	derive_sfc(queue);
 
-	if (host && (data || roce_is_lossless(queue->value)))
+	if (host && (data || roce_is_lossless(queue->value) || carries_feedback(cfg, i)))
 		roce_derive(queue, ROCE_A_QUEUE_LIMIT, HOST_LOSSLESS_LIMIT);
 	if (queue->value[ROCE_A_QUEUE_ALPHA])
 		roce_derive(queue, ROCE_A_QUEUE_LIMIT, roce_queue_settings[ROCE_A_QUEUE_LIMIT].max);

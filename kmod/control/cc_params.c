@@ -6,9 +6,9 @@
 
 #include "control/cc_params.h"
 
-#define NEST_PAD ROCE_A_DCQCN_PAD
-#define NEST_DEFAULT ROCE_A_DCQCN_DEFAULT
-#define NEST_EXPLICIT ROCE_A_DCQCN_EXPLICIT
+#define NEST_PAD	ROCE_A_DCQCN_PAD
+#define NEST_DEFAULT	ROCE_A_DCQCN_DEFAULT
+#define NEST_EXPLICIT	ROCE_A_DCQCN_EXPLICIT
 
 /* From a mask of an algorithm's attributes to one of parameters; 0 if any is unknown. */
 static u64 params_of(unsigned int cc, u64 attrs)

@@ -3,9 +3,8 @@
  * The feedback that congestion control needs and RoCE's own ACKs do not give: those are rare
  * under Soft-RoCE, and a READ's data gets none.
  *
- * The sending port adds a trailer to each packet, and writes the time into it at departure. The
- * receiving port echoes the trailer, with the packet's size and whether it was marked or trimmed.
- * It keeps nothing for that, and answers whatever its own congestion control is.
+ * The sending port adds a trailer to each packet, and writes the time into it at departure.
+ * The receiving port echoes that; see feedback_echo.c.
  *
  * A flow whose feedback stays away is taken to have a peer without such a port. It then sends as
  * under "cc none", but goes on asking.
@@ -14,14 +13,14 @@
 #include "config/config.h"
 #include "host/host.h"
 #include "lib/icrc.h"
-#include "port/buffer.h"
+#include "port/frame.h"
 
-#define SILENT_TIMEOUTS 3
+#define SILENT_TIMEOUTS	3
 
 void roce_feedback_set(struct roce_host *host, const struct roce_config *cfg)
 {
 	const struct roce_cc_ops *ops = host->cc.ops;
-	u8 dscp, flags = 0;
+	u8 flags = 0;
 
 	if (ops && (ops->acked || host->cc.window_bytes))
 		flags = ROCE_TRAILER_ASKS | (ops->notified ? 0 : ROCE_TRAILER_NO_CNP) |
@@ -34,9 +33,6 @@ void roce_feedback_set(struct roce_host *host, const struct roce_config *cfg)
 	host->feedback.flags = flags;
 	host->feedback.icrc_key = 0;
 	host->feedback.timeout_ns = cfg->port.value[ROCE_A_PORT_FEEDBACK_TIMEOUT];
-	host->feedback.dscp = cfg->port.value[ROCE_A_PORT_FEEDBACK_DSCP];
-	for (dscp = 0; dscp < ROCE_DSCPS; dscp++)
-		host->feedback.pcp[dscp] = roce_config_pcp(cfg, dscp);
 }
 
 /* A UDP checksum would cover the ICRC, which has to change. */
@@ -91,6 +87,13 @@ static bool is_silent(const struct roce_flow *flow)
 	return flow->tx.feedback.timeouts >= SILENT_TIMEOUTS;
 }
 
+static bool has_room(const struct roce_host *host, const struct roce_flow *flow)
+{
+	u32 window = roce_cc_window(&host->cc, &flow->tx.cc);
+
+	return !window || is_silent(flow) || roce_flight_bytes(&flow->tx.feedback.flight) < window;
+}
+
 /* A new flow, a new connection, or a peer that has begun to answer. */
 static void start_if_new(struct roce_host *host, struct roce_flow *flow, u64 now)
 {
@@ -113,13 +116,16 @@ void roce_feedback_sent(struct roce_host *host, struct roce_flow *flow, struct s
 	struct roce_packet pkt;
 
 	roce_inspect_out(skb, &pkt);
-	trailer.magic = ROCE_TRAILER_MAGIC;
-	trailer.flags = host->feedback.flags;
-	roce_trailer_set_time(&trailer, now);
-	skb_store_bits(skb, skb->len - len, &trailer, ROCE_SHORT_TRAILER_LEN);
-
 	tx->cc.packet_bytes = max_t(u32, tx->cc.packet_bytes, pkt.udp_len);
 	tx->feedback.flight.current_bytes += pkt.udp_len;
+
+	trailer.magic = ROCE_TRAILER_MAGIC;
+	trailer.flags = host->feedback.flags;
+	if (host->cc.ops->coalesces && tx->fifo.head && tx->feedback.flight.rtt_ns &&
+	    has_room(host, flow))
+		trailer.flags |= ROCE_TRAILER_MAY_WAIT;
+	roce_trailer_set_time(&trailer, now);
+	skb_store_bits(skb, skb->len - len, &trailer, ROCE_SHORT_TRAILER_LEN);
 }
 
 static void report_loss(struct roce_host *host, struct roce_flow *flow, u64 bytes, bool trimmed,
@@ -159,76 +165,13 @@ static void end_epoch(struct roce_host *host, struct roce_flow *flow, u64 now)
 u64 roce_feedback_wait(struct roce_host *host, struct roce_flow *flow, u64 now)
 {
 	const struct roce_flight *flight = &flow->tx.feedback.flight;
-	u32 window;
 
 	if (!is_silent(flow))
 		start_if_new(host, flow, now);
 	if (now >= roce_flight_deadline(flight, host->feedback.timeout_ns))
 		end_epoch(host, flow, now);
 
-	window = roce_cc_window(&host->cc, &flow->tx.cc);
-	if (!window || is_silent(flow) || roce_flight_bytes(flight) < window)
-		return 0;
-	return roce_flight_deadline(flight, host->feedback.timeout_ns);
-}
-
-static void send_feedback(struct roce_host *host, const struct sk_buff *cause,
-			  const struct roce_packet *pkt,
-			  const struct roce_feedback_message *message)
-{
-	unsigned int len = ROCE_FEEDBACK_HEAD_LEN + roce_trailer_len(message->trailer.flags);
-	u8 dscp = host->feedback.dscp ?: pkt->tos >> 2;
-	struct roce_port *port = host->port;
-	unsigned int prio = port->classifier.dscp_map[dscp];
-	struct roce_reply_header link;
-	const struct roce_datagram dgram = {
-		.link = &link,
-		.src = &pkt->dst,
-		.dst = &pkt->src,
-		.sport = pkt->sport,
-		.dscp = dscp,
-		.pcp = host->feedback.pcp[dscp],
-		.ipv6 = pkt->version == 6,
-	};
-	struct sk_buff *skb;
-
-	roce_reply_header_set(&link, skb_mac_header(cause), pkt);
-	skb = roce_frame_alloc(roce_dev(port), roce_datagram_len(&dgram, len), GFP_ATOMIC);
-	if (skb) {
-		memcpy(roce_datagram_build(&dgram, ROCE_SFC_PORT, len, skb->data), message, len);
-		skb->protocol = skb_eth_hdr(skb)->h_proto;
-	}
-	if (!roce_buffer_push_own(port, skb, prio))
-		return;
-
-	roce_rp_bypass(host, skb, ROCE_OP_FEEDBACK, prio);
-	port->count[ROCE_A_PSTAT_FEEDBACK_SENT]++;
-	roce_wake(&port->wakeup);
-}
-
-/*
- * For a packet that is longer or shorter than its datagram. A trimmed one cannot say whether it
- * asked, so it is answered if this port asks too. Return whether a mark should still cause a CNP.
- */
-bool roce_feedback_answer(struct roce_host *host, const struct sk_buff *skb,
-			  const struct roce_packet *pkt)
-{
-	struct roce_feedback_message message;
-	u8 flags = host->feedback.flags;
-
-	if (!roce_is_data(pkt) || skb->pkt_type != PACKET_HOST)
-		return true;
-	if (roce_is_trimmed(pkt))
-		memset(&message.trailer, 0, ROCE_SHORT_TRAILER_LEN);
-	else
-		flags = roce_read_trailer(skb, 0, pkt, &message.trailer) ? message.trailer.flags :
-									   0;
-
-	if (flags & ROCE_TRAILER_ASKS) {
-		roce_feedback_write(&message, pkt);
-		send_feedback(host, skb, pkt, &message);
-	}
-	return !(flags & ROCE_TRAILER_NO_CNP);
+	return has_room(host, flow) ? 0 : roce_flight_deadline(flight, host->feedback.timeout_ns);
 }
 
 static void report_ack(struct roce_host *host, struct roce_flow *flow,

@@ -61,10 +61,15 @@ struct roce_flow_tx {
 	struct roce_flow_feedback feedback;
 };
 
-/* What notification_point.c knows, and then trim_nack.c. */
+/* What notification_point.c knows, then feedback_echo.c, and then trim_nack.c. */
 struct roce_flow_rx {
 	struct roce_reply_header link;
 	u64 quiet_ns;			/* no CNP before this */
+	struct {
+		u64 clock_offset_ns;	/* the last packet's time, less that of its arrival */
+		u32 bytes;		/* while there are any, the flow is timed */
+		u8 dscp;
+	} waiting;
 	u32 last_psn;			/* of the last request that came whole */
 	u32 trimmed_psn;
 	bool has_last, has_trimmed;

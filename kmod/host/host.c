@@ -68,6 +68,7 @@ void roce_host_set(struct roce_host *host, const struct roce_config *cfg)
 	if (ops)
 		ops->configure(&host->cc, value, cfg->cc.value);
 	roce_feedback_set(host, cfg);
+	roce_echo_set(host, cfg);
 	host->trim.nacks = value[ROCE_A_PORT_TRIM_NACK];
 	host->pair.sport_mask = U16_MAX << value[ROCE_A_PORT_ENTROPY_BITS];
 
@@ -95,11 +96,11 @@ static void receive_data(struct roce_host *host, const struct sk_buff *skb,
 	u64 *count = host->port->count;
 	struct roce_flow *flow = NULL;
 
-	if (unlikely(pkt->ip_payload_len != pkt->udp_len))
-		wants_cnp = roce_feedback_answer(host, skb, pkt);
 	if (host->cc.ops && (is_reliable(pkt) ||
 			     (marked && pkt->op == ROCE_OP_UD && skb->pkt_type == PACKET_HOST)))
 		flow = roce_flow_get(host, pkt, ROCE_RX);
+	if (unlikely(pkt->ip_payload_len != pkt->udp_len))
+		wants_cnp = roce_echo(host, flow, skb, pkt);
 	if (unlikely(host->trim.seen) && pkt->op == ROCE_OP_REQUEST)
 		roce_trim_observe(host, flow, skb, pkt);
 	if (!marked)
@@ -261,6 +262,8 @@ void roce_host_run(struct roce_host *host, u64 now)
 		timerqueue_del(&host->timers, timer);
 		if (flow->key.direction == ROCE_TX)
 			roce_rp_schedule(host, flow, now);
+		else if (flow->rx.waiting.bytes)
+			roce_echo_flush(host, flow, now);
 		else
 			roce_np_send(host, flow, now);
 	}

@@ -15,7 +15,7 @@ struct roce_host {
 	bool stamp_ect;
 	bool obeys_sfc;
 	bool paces;				/* for congestion control, or for that */
-	struct timerqueue_head timers;		/* flows that wait to send, or to notify */
+	struct timerqueue_head timers;		/* flows that wait to send, or to answer */
 	struct roce_flow_table table;
 
 	struct {
@@ -33,11 +33,14 @@ struct roce_host {
 
 	struct {
 		u8 flags;			/* of its trailers; 0 if it asks for no feedback */
-		u8 dscp;			/* 0 for the data's own */
-		u8 pcp[ROCE_DSCPS];
 		u64 timeout_ns;
 		u32 icrc_key, icrc_change;	/* of the last packet's IP version and length */
 	} feedback;
+
+	struct {
+		u8 dscp;			/* 0 for the data's own */
+		u8 pcp[ROCE_DSCPS];
+	} echo;
 
 	struct {
 		bool nacks;
@@ -74,10 +77,14 @@ void roce_feedback_add_trailer(struct roce_host *host, struct sk_buff *skb,
 void roce_feedback_sent(struct roce_host *host, struct roce_flow *flow, struct sk_buff *skb,
 			u64 now);
 u64 roce_feedback_wait(struct roce_host *host, struct roce_flow *flow, u64 now);
-bool roce_feedback_answer(struct roce_host *host, const struct sk_buff *skb,
-			  const struct roce_packet *pkt);
 bool roce_feedback_receive(struct roce_host *host, const struct sk_buff *skb,
 			   const struct roce_packet *pkt);
+
+/* feedback_echo.c */
+void roce_echo_set(struct roce_host *host, const struct roce_config *cfg);
+bool roce_echo(struct roce_host *host, struct roce_flow *flow, const struct sk_buff *skb,
+	       const struct roce_packet *pkt);
+void roce_echo_flush(struct roce_host *host, struct roce_flow *flow, u64 now);
 
 /* trim_nack.c */
 void roce_trim_observe(struct roce_host *host, struct roce_flow *flow, const struct sk_buff *skb,

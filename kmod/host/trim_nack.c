@@ -15,7 +15,7 @@
 #include "port/loopback.h"
 
 /* A quarter of all PSNs. A responder takes up to half to be ahead. */
-#define FAR_AHEAD BIT(22)
+#define FAR_AHEAD	BIT(22)
 
 /* How far @psn is ahead of @from; it can be behind. */
 static int psn_distance(u32 psn, u32 from)

@@ -5,23 +5,28 @@
 #include "lib/icrc.h"
 
 /* A trailer has the low bits of the time. They wrap in 78 hours. */
-#define TIME_MASK (BIT_ULL(48) - 1)
+#define TIME_MASK	(BIT_ULL(48) - 1)
 
-#define COUNT_BITS 20
-#define COUNT_MASK (BIT(COUNT_BITS) - 1)
-#define COUNT_UNIT 32
-#define FLOAT_BITS 12
-#define FLOAT_MASK (BIT(FLOAT_BITS) - 1)
-#define MANTISSA_BITS 6
+#define COUNT_BITS	20
+#define COUNT_MASK	(BIT(COUNT_BITS) - 1)
+#define COUNT_UNIT	32
+#define FLOAT_BITS	12
+#define FLOAT_MASK	(BIT(FLOAT_BITS) - 1)
+#define MANTISSA_BITS	6
 
-#define CLOCK_AT (COUNT_BITS + 2 * FLOAT_BITS)
-#define SENT_AT (2 * FLOAT_BITS)
-#define QUEUE_AT FLOAT_BITS
+#define CLOCK_AT	(COUNT_BITS + 2 * FLOAT_BITS)
+#define SENT_AT		(2 * FLOAT_BITS)
+#define QUEUE_AT	FLOAT_BITS
 
 void roce_trailer_set_time(struct roce_trailer *trailer, u64 now)
 {
 	put_unaligned_be16(now >> 32, trailer->sent_ns);
 	put_unaligned_be32(now, trailer->sent_ns + 2);
+}
+
+u64 roce_trailer_time(const struct roce_trailer *trailer)
+{
+	return get_unaligned_be64(trailer) & TIME_MASK;
 }
 
 /*
@@ -93,14 +98,14 @@ struct roce_hop_change roce_hop_change(u64 before, u64 record)
 }
 
 /* All but the trailer. */
-void roce_feedback_write(struct roce_feedback_message *message, const struct roce_packet *pkt)
+void roce_feedback_write(struct roce_feedback_message *message, enum roce_service service, u32 qpn,
+			 u16 bytes, u8 flags)
 {
 	message->header = (struct roce_link_header){ .magic = htonl(ROCE_LINK_MAGIC),
 						     .type = ROCE_LINK_FEEDBACK };
-	put_unaligned_be32(roce_service_of(pkt->op) << 24 | pkt->qpn, &message->service);
-	message->bytes = htons(pkt->udp_len);
-	message->flags = ((pkt->tos & ROCE_ECN_MASK) == ROCE_ECN_CE ? ROCE_FEEDBACK_MARKED : 0) |
-			 (roce_is_trimmed(pkt) ? ROCE_FEEDBACK_TRIMMED : 0);
+	put_unaligned_be32(service << 24 | qpn, &message->service);
+	message->bytes = htons(bytes);
+	message->flags = flags;
 	message->reserved = 0;
 }
 
@@ -130,7 +135,7 @@ bool roce_feedback_read(struct roce_feedback *feedback, const struct roce_feedba
 	for (i = 0; i < feedback->telemetry.hops; i++)
 		feedback->telemetry.records[i] = be64_to_cpu(trailer->hops[i]);
 
-	age_ns = (now - get_unaligned_be64(trailer)) & TIME_MASK;
+	age_ns = (now - roce_trailer_time(trailer)) & TIME_MASK;
 	feedback->sent_ns = now - age_ns;
 	return age_ns <= min(now, TIME_MASK / 2);
 }

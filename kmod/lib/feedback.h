@@ -6,11 +6,11 @@
 
 #include "lib/parse.h"
 
-#define ROCE_SHORT_TRAILER_LEN offsetof(struct roce_trailer, hops)
-#define ROCE_FEEDBACK_HEAD_LEN offsetof(struct roce_feedback_message, trailer)
+#define ROCE_SHORT_TRAILER_LEN	offsetof(struct roce_trailer, hops)
+#define ROCE_FEEDBACK_HEAD_LEN	offsetof(struct roce_feedback_message, trailer)
 
 /* Two records of a link can be compared if it could send no more than this between them. */
-#define ROCE_HOP_SPAN_BYTES SZ_16M
+#define ROCE_HOP_SPAN_BYTES	SZ_16M
 
 struct roce_telemetry {
 	u64 records[ROCE_TRAILER_HOPS];
@@ -21,7 +21,7 @@ struct roce_telemetry {
 struct roce_hop_change {
 	u32 clock_bytes; /* that it could have sent; 0 if they are not of one link, in order */
 	u32 sent_bytes;
-	u64 queued_bytes; /* the less of the two */
+	u64 queued_bytes;	/* the less of the two */
 	u64 bps;
 };
 
@@ -30,18 +30,20 @@ struct roce_feedback {
 	u32 qpn;
 	u32 bytes;
 	bool marked, trimmed;
-	u64 sent_ns; /* unless it was trimmed */
+	u64 sent_ns;	/* unless it was trimmed */
 	struct roce_telemetry telemetry;
 };
 
 void roce_trailer_set_time(struct roce_trailer *trailer, u64 now);
+u64 roce_trailer_time(const struct roce_trailer *trailer);
 u32 roce_trailer_icrc_change(const struct roce_packet *pkt, unsigned int trailer_len);
 
 u64 roce_hop_clock(u64 bps);
 u64 roce_hop_record(u64 clock, u64 now, u64 sent_bytes, u64 queued_bytes, u64 bps);
 struct roce_hop_change roce_hop_change(u64 before, u64 record);
 
-void roce_feedback_write(struct roce_feedback_message *message, const struct roce_packet *pkt);
+void roce_feedback_write(struct roce_feedback_message *message, enum roce_service service, u32 qpn,
+			 u16 bytes, u8 flags);
 bool roce_feedback_read(struct roce_feedback *feedback, const struct roce_feedback_message *message,
 			unsigned int len, u64 now);
 

@@ -11,9 +11,9 @@
 #include "lib/base.h"
 
 struct roce_flight {
-	u64 earlier_ns, current_ns; /* when the last two epochs began */
+	u64 earlier_ns, current_ns;	/* when the last two epochs began */
 	u64 earlier_bytes, current_bytes;
-	u64 rtt_ns; /* the last that was measured */
+	u64 rtt_ns;			/* the last that was measured */
 };
 
 static inline u64 roce_flight_bytes(const struct roce_flight *flight)

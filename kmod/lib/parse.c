@@ -124,10 +124,11 @@ static bool parse_udp(struct roce_packet *pkt, const u8 *ip, u32 off, u32 end, u
 	pkt->bth_offset = off + ROCE_UDP_LEN;
 	room = min(pkt->ip_payload_len, pkt->udp_len);
 	if (unlikely(get_unaligned_be16(udp + 2) != ROCE_UDP_PORT || room < least)) {
+		if (get_unaligned_be16(udp + 2) == ROCE_SFC_PORT && room >= least)
+			return parse_message(pkt, udp + ROCE_UDP_LEN, room - ROCE_UDP_LEN,
+					     len - pkt->bth_offset);
 		*other = (struct payload){ udp, room };
-		return get_unaligned_be16(udp + 2) != ROCE_SFC_PORT || room < least ||
-		       parse_message(pkt, udp + ROCE_UDP_LEN, room - ROCE_UDP_LEN,
-				     len - pkt->bth_offset);
+		return true;
 	}
 
 	pkt->op = parse_bth(pkt, udp + ROCE_UDP_LEN, min(room, len - off) - ROCE_UDP_LEN);

@@ -8,8 +8,8 @@ struct roce_port;
 
 /* Under the root lock. */
 struct roce_telemetry_port {
-	u64 clock; /* from roce_hop_clock(); 0 if it is off */
-	u64 sent_bytes; /* on the wire */
+	u64 clock;	/* from roce_hop_clock(); 0 if it is off */
+	u64 sent_bytes;	/* on the wire */
 };
 
 void roce_telemetry_set(struct roce_port *port);

@@ -20,6 +20,7 @@ static const struct option flags[] = {
 	{ "sweep", required_argument, NULL, SWEEP },
 	{ "seeds", required_argument, NULL, SEEDS },
 	{ "ns3", no_argument, NULL, NS3 },
+	{ "matrix", required_argument, NULL, MATRIX },
 	{ "pcap", required_argument, NULL, PCAP },
 	{ "for", required_argument, NULL, FOR },
 	{ "clock", required_argument, NULL, CLOCK },
@@ -116,6 +117,7 @@ static int take_flag(struct invocation *call, int flag, const char *word, struct
 	job->wants_sim |= flag == SIM;
 	job->directory = flag == OUTPUT ? optarg : job->directory;
 	job->lab_name = flag == LAB ? optarg : job->lab_name;
+	job->recipe.matrix = flag == MATRIX ? optarg : job->recipe.matrix;
 	job->recipe.pcap = flag == PCAP ? optarg : job->recipe.pcap;
 	call->duration = flag == FOR ? optarg : call->duration;
 	call->hosts = flag == HOSTS ? optarg : call->hosts;

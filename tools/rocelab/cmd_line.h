@@ -15,6 +15,7 @@ enum flag {
 	SWEEP,
 	SEEDS,
 	NS3,
+	MATRIX,
 	PCAP,
 	FOR,
 	CLOCK,

@@ -115,7 +115,8 @@ static char *label_of(const struct overrides *overrides)
 char *job_fingerprint(const struct job *job, const struct lab *lab, struct error *err)
 {
 	const char *const *paths =
-		job->recipe.source ? (const char *[3]){ lab->meta->path } : job->recipe.ns3;
+		job->recipe.source ? (const char *[3]){ lab->meta->path, job->recipe.matrix } :
+				     job->recipe.ns3;
 	char *label, *fingerprint;
 	unsigned long crc = 0;
 

@@ -22,7 +22,7 @@ static const char help[] =
 	"       rocelab [--lab NAME] mpirun [--hosts NODES] [--transport NAME] [--clock model]\n"
 	"                   {PROGRAM... | --print WHAT}\n"
 	"       rocelab [--lab NAME] fault FAULT [--for TIME]\n"
-	"       rocelab {list | compare DIR... | report DIR... [-o DIR]}\n"
+	"       rocelab {list | {compare | report} DIR... [-o DIR]}\n"
 	"\n"
 	"A LAB is SCENARIO, FILE.yaml, or --ns3 TOPOLOGY FLOWS [CONFIG].\n"
 	"A FAULT is link-down NODE [NODE], pause-storm HOST, slow-receiver HOST RATE,\n"
@@ -49,6 +49,7 @@ static const char help[] =
 	"            in the simulator, and else one\n"
 	"  --part    only every Nth run of a sweep, from the Kth on\n"
 	"  --lab     the lab's name, if there are several\n"
+	"  --matrix  a connection matrix of htsim, in place of the lab's traffic\n"
 	"  --pcap    capture at every port of these nodes, such as h0,leaf*\n"
 	"  --clock   with model, the program's clock is slowed down as the fabric is\n"
 	"  --transport  ucx, the default, or libfabric\n"
@@ -56,13 +57,13 @@ static const char help[] =
 	"\n"
 	"A KEY is a scenario's parameter (senders), a port's or a switch's option by its\n"
 	"path (cc, queue.3.wred-max, buffer), or one of engine, seed, dilation, rate, delay,\n"
-	"loss, ber, fec, retry, payload, ack-every, ack-dscp, window, write-only, timeout,\n"
-	"reroute, stop, health, health-interval, isolate and machine.\n"
+	"loss, ber, fec, retry, payload, ack-every, ack-dscp, window, write-only, recovery,\n"
+	"entropy, timeout, reroute, stop, health, health-interval, isolate and machine.\n"
 	"\n"
 	"Exit status: 0 done, whatever was lost; 1 failed; 2 bad usage; with a command\n"
 	"or a program, its status. On a signal it takes the lab down and ends by that signal.\n";
 
-#define LAB_FLAGS (BIT(NS3) | BIT(SET) | BIT(SIM) | BIT(VM))
+#define LAB_FLAGS (BIT(NS3) | BIT(MATRIX) | BIT(SET) | BIT(SIM) | BIT(VM))
 #define RUN_FLAGS \
 	(LAB_FLAGS | BIT(OUTPUT) | BIT(PCAP) | BIT(SWEEP) | BIT(SEEDS) | BIT(JOBS) | BIT(PART))
 #define MPI_FLAGS (BIT(CLOCK) | BIT(HOSTS) | BIT(TRANSPORT) | BIT(PRINT))
@@ -78,6 +79,8 @@ static int name_lab(struct invocation *call, struct error *err)
 
 	if (call->ns3 && (call->count < 3 || call->count > 4))
 		return fail(err, "--ns3 takes a topology, flows and perhaps a configuration");
+	if (recipe->matrix && (call->ns3 || call->command))
+		return fail(err, "--matrix is the traffic of a scenario or a lab file");
 	if (!call->ns3 && call->count != 2)
 		return fail(err,
 			    "%s takes one scenario or file; \"rocelab list\" has the scenarios",
@@ -202,7 +205,7 @@ static int list(struct invocation *call, struct error *err)
 
 static int compare(struct invocation *call, struct error *err)
 {
-	return status_of(compare_runs(call->words + 1, call->count - 1, err));
+	return status_of(compare_runs(call->words + 1, call->count - 1, call->job.directory, err));
 }
 
 static int report(struct invocation *call, struct error *err)
@@ -240,7 +243,7 @@ static const struct command {
 	{ "show", show, 0, 0, "nothing; a lab is chosen with --lab" },
 	{ "down", down, 0, 0, "nothing; a lab is chosen with --lab" },
 	{ "list", list, 0, 0, "nothing" },
-	{ "compare", compare, 1, SIZE_MAX, "the directories of runs" },
+	{ "compare", compare, 1, SIZE_MAX, "the directories of runs", BIT(OUTPUT) },
 	{ "report", report, 1, SIZE_MAX, "the directories of a sweep's parts", BIT(OUTPUT) },
 	/* A rocelab starts these in its VM. */
 	{ "guest-run", run_as_guest, 2, 2, "two directories" },

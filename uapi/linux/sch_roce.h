@@ -751,6 +751,7 @@ struct roce_sfc_message {
 #define ROCE_TRAILER_ASKS	0x80	/* for feedback */
 #define ROCE_TRAILER_NO_CNP	0x40	/* the sender has no use for one */
 #define ROCE_TRAILER_TELEMETRY	0x20	/* ->hops is there */
+#define ROCE_TRAILER_MAY_WAIT	0x10	/* it may be answered together with a later packet */
 #define ROCE_TRAILER_HOP_COUNT	0x07	/* how many of those have been written */
 
 /*
@@ -771,12 +772,12 @@ struct roce_trailer {
 #define ROCE_FEEDBACK_MARKED	0x01	/* the packet had CE */
 #define ROCE_FEEDBACK_TRIMMED	0x02	/* and so had no trailer */
 
-/* The answer to one packet. It travels as a struct roce_sfc_message does, to the same port. */
+/* The answer to a packet. It travels as a struct roce_sfc_message does, to the same port. */
 struct roce_feedback_message {
 	struct roce_link_header header;
 	__u8 service;			/* enum roce_service */
 	__u8 qpn[3];			/* the packet's target's; for UD, its source's */
-	__be16 bytes;			/* its UDP length */
+	__be16 bytes;			/* its UDP length, and those of any that have waited */
 	__u8 flags;
 	__u8 reserved;
 	struct roce_trailer trailer;	/* as long as the packet's; 8 zeros if that was trimmed */

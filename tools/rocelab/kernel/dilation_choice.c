@@ -43,7 +43,8 @@ static double streaming_factor(const struct lab *lab, bool idle, const struct sp
 		if (!idle && !(lab_port(lab, port)->load_bytes > 0))
 			continue;
 		fastest = MAX(fastest, lab->links[port / 2].bps);
-		links++;
+		/* Each packet has an ACK, and may have feedback too. */
+		links += lab->trailer_bytes ? 1.5 : 1;
 		hosts += lab_node_of(lab, port)->is_host && lab->options.engine == ENGINE_VERBS;
 	}
 	if (idle)

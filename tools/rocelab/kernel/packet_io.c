@@ -116,11 +116,12 @@ static void send_ack(void *nics, uint32_t port, const struct frame *frame)
 {
 	struct packet_io *io = nics;
 	struct sockaddr_ll device = device_of(io, port);
-	uint8_t bytes[ACK_BYTES];
+	size_t len = frame->parts[0].iov_len;
+	uint8_t bytes[MAX_ACK_BYTES];
 
-	memcpy(mempcpy(bytes, frame->head, ACK_BYTES - sizeof(frame->icrc)), frame->icrc,
-	       sizeof(frame->icrc));
-	sendto(io->shared_fd, bytes, sizeof(bytes), 0, (struct sockaddr *)&device, sizeof(device));
+	memcpy(mempcpy(bytes, frame->head, len), frame->icrc, sizeof(frame->icrc));
+	sendto(io->shared_fd, bytes, len + sizeof(frame->icrc), 0, (struct sockaddr *)&device,
+	       sizeof(device));
 }
 
 static struct tx_queue *queue_get(void *nics, struct error *err)

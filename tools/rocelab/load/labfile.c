@@ -386,7 +386,8 @@ static int read_lab(struct document *doc, struct lab *lab, const struct recipe *
 		 each_entry(doc, lab, "ports", read_ports) ||
 		 each_entry(doc, lab, "faults", read_fault) ||
 		 lab_finish_fabric(lab, recipe, dialect_of(doc)->overrides, doc->err) ||
-		 traffic_read(doc, lab, item_get(doc, root, "traffic")));
+		 (recipe->matrix ? matrix_read(lab, recipe->matrix, doc->err) :
+				   traffic_read(doc, lab, item_get(doc, root, "traffic"))));
 }
 
 int labfile_read(struct lab *lab, const char *path, const struct recipe *recipe,

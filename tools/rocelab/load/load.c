@@ -9,7 +9,9 @@
 #include "lib/settings/print.h"
 #include "load/load.h"
 #include "model/gpus.h"
+#include "model/multihome.h"
 #include "model/paths.h"
+#include "model/transport.h"
 #include "sys/fs.h"
 
 /* A file's name without its directory and its ending. */
@@ -75,10 +77,11 @@ static int check_engine(const struct lab *lab, struct error *err)
 		return fail(err,
 			    "the verbs engine needs a payload of 256, 512, 1024, 2048 or 4096");
 	if (options->window_bytes || options->ack_dscp || options->ack_every != 1 ||
-	    options->write_only == WRITE_ONLY_ON)
+	    options->write_only == WRITE_ONLY_ON || options->recovery != RECOVERY_GO_BACK_N ||
+	    options->entropy != ENTROPY_FLOW)
 		return fail(
 			err,
-			"window, ack-every, ack-dscp and write-only are for the packet engine; Soft-RoCE has its own");
+			"window, ack-every, ack-dscp, write-only, recovery and entropy are for the packet engine; Soft-RoCE has its own");
 	if (lab->host_count > MAX_VERBS_HOSTS || lab_connection_count(lab) > MAX_VERBS_CONNECTIONS)
 		return fail(err, "the verbs engine has a limit of %d hosts and %d connections",
 			    MAX_VERBS_HOSTS, MAX_VERBS_CONNECTIONS);
@@ -167,7 +170,7 @@ int lab_load(struct lab *lab, const struct recipe *recipe, struct overrides *ove
 	if (ret)
 		return -1;
 	/* Now it has its connections. */
-	if (check_engine(lab, err))
+	if (multihome_split(lab, err) || check_engine(lab, err) || transport_prepare(lab, err))
 		return fail_in(err, "%.200s", lab->meta->path);
 	if (lab->options.write_only == WRITE_ONLY_AUTO)
 		lab->options.write_only = lab->options.engine == ENGINE_PACKET &&

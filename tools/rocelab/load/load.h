@@ -8,6 +8,7 @@
 struct recipe {
 	const char *source; /* a scenario or a file */
 	const char *ns3[3]; /* or the topology, the flows and perhaps the configuration */
+	const char *matrix; /* of htsim, in place of a file's traffic; or NULL */
 	const char *pcap; /* nodes, or NULL */
 	bool simulated;
 };
@@ -52,6 +53,9 @@ int fault_parse(const struct lab *lab, char *const *words, size_t count, bool to
 int external_read(struct document *doc, struct lab *lab);
 int external_read_link(struct document *doc, struct lab *lab, item *node, size_t first);
 int external_finish(struct document *doc, struct lab *lab);
+
+/* matrix.c */
+int matrix_read(struct lab *lab, const char *path, struct error *err);
 
 /* ns3.c */
 int ns3_read(struct lab *lab, const char *const *paths, struct overrides *overrides,

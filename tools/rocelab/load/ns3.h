@@ -2,37 +2,96 @@
 #ifndef ROCELAB_NS3_H
 #define ROCELAB_NS3_H
 
-#include "lib/text/lines.h"
 #include "load/load.h"
-
-/* A file of the simulator's, which is words with any white space between them. */
-struct tokens {
-	const char *path;
-	char *text;
-	struct lines lines;
-	size_t at, line_at; /* the next word, and the line of the last */
-	struct error *err;
-};
-
-int tokens_open(struct tokens *tokens, const char *path, struct error *err);
-void tokens_close(struct tokens *tokens);
-unsigned int tokens_line(const struct tokens *tokens);
-int tokens_blame(const struct tokens *tokens);
-#define tokens_fail(tokens, ...) (error_set((tokens)->err, __VA_ARGS__), tokens_blame(tokens), -1)
-
-/* @what names the value in an error. */
-const char *token_word(struct tokens *tokens, const char *what);
-int token_real(struct tokens *tokens, const char *what, double low, double high, double *value);
-int token_whole(struct tokens *tokens, const char *what, uint64_t low, uint64_t high,
-		uint64_t *value);
-int token_rate(struct tokens *tokens, const char *what, uint64_t *bps);
-int token_time(struct tokens *tokens, const char *what, uint64_t *ns);
-
-/* ns3_config.c. The lab has its links and flows. @path may be NULL. */
-int ns3_configure(struct lab *lab, const char *path, const uint32_t *node_of, size_t node_count,
-		  struct error *err);
+#include "load/tokens.h"
 
 /* The DSCP for one of the simulator's priorities. */
 #define NS3_DSCP(priority) ((priority)*8 + 2)
+
+#define NS3_MAX_MAP 64
+
+/* The values of CC_MODE. */
+enum {
+	MODE_NONE,
+	MODE_DCQCN,
+	MODE_HPCC = 3,
+	MODE_TIMELY = 7,
+	MODE_DCTCP,
+	MODE_PINT = 10
+};
+
+enum ns3_key {
+	QCN,
+	DYNAMIC,
+	PAYLOAD,
+	STOP,
+	CC,
+	ALPHA_PERIOD,
+	CUT_INTERVAL,
+	CLAMP,
+	TIMER,
+	GAIN,
+	STEPS,
+	AI,
+	HAI,
+	FLOOR,
+	LOSS,
+	ACK_INTERVAL,
+	TO_ZERO,
+	WINDOW,
+	GLOBAL_WINDOW,
+	VARIABLE_WINDOW,
+	RATE_BOUND,
+	ACK_FIRST,
+	BUFFER,
+	TRACE,
+	PAUSE_TIME,
+	DCTCP_AI,
+	FAST_REACT,
+	TARGET,
+	STAGES,
+	MULTI_RATE,
+	SAMPLED_FEEDBACK,
+	PFC,
+	IRN,
+	BALANCER,
+	SEED,
+	NUMBERS,
+};
+
+enum {
+	KMIN,
+	KMAX,
+	PMAX,
+	MAPS
+};
+
+extern const char *const ns3_map_names[MAPS];
+
+/* A case, beside what is in its lab. */
+struct ns3_case {
+	struct lab *lab;
+	uint64_t node_count;
+	uint32_t *node_of; /* by the simulator's number; NONE for a node without a link */
+	bool *is_nvswitch; /* by the lab's node */
+
+	const char *path; /* of the configuration, or NULL */
+	bool is_conweave; /* only its switches put ACKs first, whatever ACK_HIGH_PRIO says */
+	struct tokens tokens;
+	double value[NUMBERS];
+	struct {
+		unsigned int line;
+		uint64_t count, bps[NS3_MAX_MAP];
+		double value[NS3_MAX_MAP];
+	} maps[MAPS];
+};
+
+/* ns3_config.c. The lab has its links. */
+int ns3_read_config(struct ns3_case *c, struct error *err);
+void ns3_not_honoured(const struct ns3_case *c, enum ns3_key key, bool matters,
+		      const char *instead);
+
+/* ns3_options.c. It has its flows too, and each host one link. */
+int ns3_set_options(const struct ns3_case *c, struct error *err);
 
 #endif /* ROCELAB_NS3_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The topologies that a lab file can call for. */
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,42 +136,75 @@ static void single_switch(struct builder *b)
 		join(b, first + i, center, b->lab->options.rate);
 }
 
-/* The oversubscription is at the leaves. Spine N of each pod goes to the Nth group of cores. */
+struct clos {
+	uint32_t pods, leaves, hosts, spines, cores; /* in all, a pod, a leaf, a pod, and all */
+	uint64_t up_bps;
+	double leaf_bps; /* up from each */
+};
+
+/* Spine N of each pod goes to the Nth group of cores. */
+static void add_clos(struct builder *b, const struct clos *c)
+{
+	uint32_t first_host = nodes(b, 0, "h", (uint64_t)c->pods * c->leaves * c->hosts);
+	uint32_t first_leaf = nodes(b, 1, "leaf", (uint64_t)c->pods * c->leaves);
+	uint32_t first_spine = nodes(b, 2, "spine", (uint64_t)c->pods * c->spines);
+	uint32_t first_core = nodes(b, 3, "core", c->cores), group = c->cores / c->spines;
+
+	for (uint32_t i = 0; !b->failed && i < c->pods * c->leaves * c->hosts; i++)
+		join(b, first_host + i, first_leaf + i / c->hosts, b->lab->options.rate);
+	for (uint32_t i = 0; !b->failed && i < c->pods * c->leaves; i++)
+		uplinks(b, first_leaf + i, first_spine + i / c->leaves * c->spines, c->spines,
+			c->leaf_bps, c->up_bps);
+	for (uint32_t i = 0; !b->failed && group && i < c->pods * c->spines; i++)
+		uplinks(b, first_spine + i, first_core + i % c->spines * group, group,
+			c->leaf_bps * c->leaves / c->spines, c->up_bps);
+	b->lab->up_then_down = true;
+}
+
+/* The oversubscription is at the leaves. */
 static void clos(struct builder *b)
 {
-	uint32_t tiers, pods, leaves, spines, cores, hosts, first_host, first_leaf, first_spine,
-		first_core;
-	uint64_t bps = b->lab->options.rate, up_bps;
-	double leaf_bps;
+	uint64_t bps = b->lab->options.rate;
+	uint32_t tiers;
+	struct clos c;
 
 	take_keys(b, "a clos",
 		  KEYS("kind", "tiers", "pods", "leaves", "hosts-per-leaf", "spines", "cores",
 		       "oversubscription", "uplink-rate"));
 	tiers = number(b, "tiers", UNIT_NUMBER, 2, 3, 2);
-	pods = count(b, "pods", tiers - 1);
-	leaves = count(b, "leaves", 2);
-	hosts = count(b, "hosts-per-leaf", 4);
-	spines = count(b, "spines", 2);
-	cores = count(b, "cores", spines * (tiers - 2));
-	up_bps = rate(b, "uplink-rate", bps);
-	leaf_bps = (double)hosts * (double)bps / oversubscription(b);
-	require(b, tiers == 3 || (pods == 1 && !cores), "pods and cores need \"tiers: 3\"");
-	require(b, cores % spines == 0, "the cores must be a multiple of a pod's spines");
+	c.pods = count(b, "pods", tiers - 1);
+	c.leaves = count(b, "leaves", 2);
+	c.hosts = count(b, "hosts-per-leaf", 4);
+	c.spines = count(b, "spines", 2);
+	c.cores = count(b, "cores", c.spines * (tiers - 2));
+	c.up_bps = rate(b, "uplink-rate", bps);
+	c.leaf_bps = (double)c.hosts * (double)bps / oversubscription(b);
+	require(b, tiers == 3 || (c.pods == 1 && !c.cores), "pods and cores need \"tiers: 3\"");
+	require(b, c.cores % c.spines == 0, "the cores must be a multiple of a pod's spines");
+	add_clos(b, &c);
+}
 
-	first_host = nodes(b, 0, "h", (uint64_t)pods * leaves * hosts);
-	first_leaf = nodes(b, 1, "leaf", (uint64_t)pods * leaves);
-	first_spine = nodes(b, 2, "spine", (uint64_t)pods * spines);
-	first_core = nodes(b, 3, "core", cores);
+/* Each switch has K ports. Three tiers hold K^3 / 4 hosts, and two hold K^2 / 2. */
+static void fat_tree(struct builder *b)
+{
+	uint64_t bps = b->lab->options.rate;
+	uint32_t hosts, half;
+	struct clos c;
 
-	for (uint32_t i = 0; !b->failed && i < pods * leaves * hosts; i++)
-		join(b, first_host + i, first_leaf + i / hosts, bps);
-	for (uint32_t i = 0; !b->failed && i < pods * leaves; i++)
-		uplinks(b, first_leaf + i, first_spine + i / leaves * spines, spines, leaf_bps,
-			up_bps);
-	for (uint32_t i = 0; !b->failed && cores && i < pods * spines; i++)
-		uplinks(b, first_spine + i, first_core + i % spines * (cores / spines),
-			cores / spines, leaf_bps * leaves / spines, up_bps);
-	b->lab->up_then_down = true;
+	take_keys(b, "a fat-tree", KEYS("kind", "hosts"));
+	hosts = count(b, "hosts", 16);
+	half = (uint32_t)lround(cbrt(hosts / 2.0));
+	c = (struct clos){ 2 * half, half, half, half, half * half };
+	if (2 * half * half * half != hosts) {
+		half = (uint32_t)lround(sqrt(hosts / 2.0));
+		c = (struct clos){ 1, 2 * half, half, half };
+	}
+	c.up_bps = bps;
+	c.leaf_bps = (double)half * (double)bps;
+	require(b, c.pods * c.leaves * c.hosts == hosts,
+		"a fat-tree has 2 N^3 hosts, such as 16, 128 or 1024, or with two tiers 2 N^2");
+	if (!b->failed)
+		add_clos(b, &c);
 }
 
 enum {
@@ -320,6 +354,7 @@ int generate_topology(struct document *doc, struct lab *lab, item *topology)
 		void (*build)(struct builder *b);
 	} generators[] = { { "switch", single_switch },
 			   { "clos", clos },
+			   { "fat-tree", fat_tree },
 			   { "rail", rail_optimised },
 			   { "rail-only", rail_only } };
 	struct builder b = { doc, lab, topology };
@@ -342,7 +377,7 @@ int generate_topology(struct document *doc, struct lab *lab, item *topology)
 			return -b.failed;
 		}
 	}
-	suggestion_fail(&suggestion, "kind", "there are switch, clos, rail and rail-only",
+	suggestion_fail(&suggestion, "kind", "there are switch, clos, fat-tree, rail and rail-only",
 			doc->err);
 	return item_blame(doc, kind);
 }

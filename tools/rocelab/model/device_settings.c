@@ -8,6 +8,7 @@
 #include "lib/base/ethernet.h"
 #include "model/device_settings.h"
 #include "model/dilate.h"
+#include "model/transport.h"
 
 #define WATCHDOG_NS (200 * MILLISECOND_NS)
 
@@ -23,6 +24,7 @@ static struct settings settings_of(const struct lab *lab, uint32_t port)
 	uint64_t watchdog_ns = MAX(WATCHDOG_NS, 4 * LONGEST_PAUSE_BITS * SECOND_NS / bps);
 
 	values_put(&settings.port, ROCE_A_PORT_RATE, bps);
+	transport_add_defaults(lab, lab_node_of(lab, port)->is_host, &settings.port);
 	values_put_default(&settings.port, ROCE_A_PORT_WATCHDOG_DETECT, watchdog_ns);
 	values_put_default(&settings.port, ROCE_A_PORT_WATCHDOG_RESTORE, watchdog_ns);
 	if (lab_node_of(lab, port)->is_host)

@@ -48,6 +48,7 @@ void lab_free(struct lab *lab)
 	if (meta) {
 		free_strings(meta->origins, meta->origin_count);
 		free_strings(meta->notes, meta->note_count);
+		free_strings(meta->unhonoured, meta->unhonoured_count);
 		free(meta->name);
 		free(meta->description);
 		free(meta->path);
@@ -180,15 +181,12 @@ static int check_link(const struct lab *lab, const struct lab_link *link, struct
 {
 	const struct node *a = &lab->nodes[link->ports[0].node],
 			  *b = &lab->nodes[link->ports[1].node];
-	const struct node *host = a->is_host && a->port_count ? a : b;
 
 	if (a == b)
 		return fail(err, "a link joins %s to itself", a->name);
-	if (host->is_host && host->port_count)
-		return fail(
-			err,
-			"the host %s has a second link; a host has one, so put it behind a switch of its own",
-			host->name);
+	if ((a->is_host && a->port_count == MAX_HOST_LINKS) ||
+	    (b->is_host && b->port_count == MAX_HOST_LINKS))
+		return fail(err, "a host has more links than the limit of %d", MAX_HOST_LINKS);
 	if (link->parallel == MAX_PARALLEL)
 		return fail(err, "%s and %s have more links than the limit of %d", a->name, b->name,
 			    MAX_PARALLEL);
@@ -273,6 +271,14 @@ void lab_note(struct lab *lab, const char *format, ...)
 	APPEND(lab->meta->notes, lab->meta->note_count, formatted("%s", plain.text));
 }
 
+void lab_doubt_note(struct lab *lab)
+{
+	struct lab_meta *meta = lab->meta;
+
+	APPEND(meta->unhonoured, meta->unhonoured_count,
+	       formatted("%s", meta->notes[meta->note_count - 1]));
+}
+
 /* Of @node, towards @peer or, with NONE, towards anything. NONE if there is none. */
 uint32_t lab_first_port(const struct lab *lab, uint32_t node, uint32_t peer)
 {
@@ -298,7 +304,9 @@ struct port_name lab_port_name(const struct lab *lab, uint32_t port)
 
 unsigned int lab_mtu(const struct lab *lab)
 {
-	return lab->options.payload <= 1400 ? 1500 : lab->options.payload <= 4096 ? 4200 : 9216;
+	return lab->trailer_bytes + (lab->options.payload <= 1400 ? 1500 :
+				     lab->options.payload <= 4096 ? 4200 :
+								    9216);
 }
 
 /* With its IP header. Soft-RoCE takes the largest payload that its device's MTU allows. */
@@ -306,7 +314,8 @@ unsigned int lab_largest_packet(const struct lab *lab)
 {
 	const unsigned int headers = 64;
 
-	return headers + MAX(lab->options.payload, lab_mtu(lab) == 1500 ? 1024 : 4096);
+	return headers + lab->trailer_bytes +
+	       MAX(lab->options.payload, lab_mtu(lab) < 4096 ? 1024 : 4096);
 }
 
 bool lab_reaches_outside(const struct lab *lab)
@@ -406,11 +415,12 @@ static double oversubscription(const struct lab *lab)
 
 char *lab_describe(const struct lab *lab)
 {
-	size_t switches = 0, ports = 0, links = 0;
+	size_t hosts = 0, switches = 0, ports = 0, links = 0;
 	double ratio = oversubscription(lab);
 	char tail[48] = "";
 
 	for (const struct node *node = lab->nodes; node < lab->nodes + lab->node_count; node++) {
+		hosts += node->is_host && !node->is_extra_nic;
 		switches += !node->is_host && !node->is_inner;
 		ports += !node->is_host && !node->is_inner ? node->port_count : 0;
 	}
@@ -418,8 +428,8 @@ char *lab_describe(const struct lab *lab)
 		links += !is_inside(lab, &lab->links[i]);
 	if (ratio > 0)
 		snprintf(tail, sizeof(tail), ", oversubscription %.3g:1", ratio);
-	return formatted("%u hosts, %zu switch%s with %zu ports, %zu cable%s%s", lab->host_count,
-			 switches, switches == 1 ? "" : "es", ports, links, plural(links), tail);
+	return formatted("%zu hosts, %zu switch%s with %zu ports, %zu cable%s%s", hosts, switches,
+			 switches == 1 ? "" : "es", ports, links, plural(links), tail);
 }
 
 void lab_blame_profile(const struct lab *lab, uint32_t profile, struct error *err)

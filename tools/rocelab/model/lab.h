@@ -14,6 +14,7 @@
 #define MAX_KERNEL_NODES 4096
 #define MAX_KERNEL_SWITCH_PORTS 4095
 #define MAX_PARALLEL 64
+#define MAX_HOST_LINKS 16
 #define MAX_FLOWS 1000000
 #define MAX_STEPS 250000000 /* of all collectives */
 #define MAX_FLOW_BYTES (64ULL << 30)
@@ -43,6 +44,20 @@ enum write_only {
 	WRITE_ONLY_ON
 };
 
+enum recovery {
+	RECOVERY_GO_BACK_N,
+	RECOVERY_SELECTIVE
+};
+
+enum entropy {
+	ENTROPY_FLOW,
+	ENTROPY_OBLIVIOUS,
+	ENTROPY_REPS
+};
+
+/* A sender that sprays varies so many of the lowest bits of its UDP port. */
+#define ENTROPY_BITS 6
+
 enum isolate {
 	ISOLATE_AUTO,
 	ISOLATE_OFF,
@@ -54,6 +69,7 @@ struct node {
 	bool is_host;
 	bool is_inner; /* a switch that stands for the inside of a GPU or a NIC */
 	bool is_domain; /* the fast switch of a server */
+	bool is_extra_nic; /* it stands for a further link of another host; see multihome.c */
 	bool captured;
 	uint8_t tier; /* hosts are 0 */
 	uint32_t number; /* of a host: the low bits of its address */
@@ -96,9 +112,11 @@ struct flow {
 	uint32_t connection; /* the first of the flows that share its queue pairs */
 	uint64_t burst_bytes, gap_ns; /* 0 sends it all at once */
 
+	uint32_t after[MAX_AFTER]; /* the flows that must have arrived first, or NONE */
+	uint8_t after_ack; /* a mask of those that must have been acknowledged too */
+
 	/* The rest is for a step of a collective. */
 	uint32_t operation; /* or NONE */
-	uint32_t after[MAX_AFTER]; /* the flows that must have arrived first, or NONE */
 	struct {
 		uint64_t from, to, count; /* in words of the operation's memory */
 		bool adds;
@@ -205,7 +223,7 @@ struct static_route {
 struct lab_options {
 	uint64_t engine, seed, dilation; /* 0 is automatic */
 	uint64_t rate, delay_ns, loss, ber, fec, retry; /* of a link that does not say */
-	uint64_t payload, ack_every, window_bytes, ack_dscp, write_only;
+	uint64_t payload, ack_every, window_bytes, ack_dscp, write_only, recovery, entropy;
 	uint64_t health, health_interval_ns;
 	uint64_t timeout_ns, stop_ns, reroute_ns, isolate;
 	bool timeout_is_given;
@@ -218,7 +236,8 @@ struct lab_meta {
 	bool from_ns3; /* node N is then named nN */
 	char **origins; /* for each profile, where it was last added to */
 	char **notes;
-	size_t origin_count, note_count;
+	char **unhonoured; /* settings of another simulator that would change the result */
+	size_t origin_count, note_count, unhonoured_count;
 
 	/* The rest is for loading. */
 	uint32_t max_nodes, max_switch_ports;
@@ -245,6 +264,9 @@ struct lab {
 	uint32_t machine; /* the one that this is; NONE builds all of the lab here */
 	uint32_t first_address; /* of the hosts; 0 leaves that to the backend */
 	uint32_t host_count, switch_port_count;
+	/* What the hosts' congestion control needs; see transport.c. */
+	uint64_t base_rtt_ns;
+	uint32_t trailer_bytes;
 	struct lab_meta *meta;
 };
 
@@ -264,6 +286,8 @@ uint32_t lab_add_link(struct lab *lab, uint32_t a, uint32_t b, struct error *err
 void link_set_options(struct lab_link *link, const struct lab_options *options);
 int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err);
 PRINTF_LIKE(2) void lab_note(struct lab *lab, const char *format, ...);
+/* The last note is of something that makes the run another experiment than was asked for. */
+void lab_doubt_note(struct lab *lab);
 
 int lab_refuse_size(const struct lab *lab, const char *what, uint32_t limit, struct error *err);
 int lab_check_kernel_limits(const struct lab *lab, struct error *err);
@@ -297,7 +321,9 @@ enum {
 	STREAM_ECMP,
 	STREAM_LOSS,
 	STREAM_FLOW,
-	STREAM_TRAFFIC
+	STREAM_TRAFFIC,
+	STREAM_NIC,
+	STREAM_ENTROPY
 };
 
 static inline struct lab_port *lab_port(const struct lab *lab, uint32_t port)
@@ -324,7 +350,7 @@ static inline const struct lab_link *lab_link_of(const struct lab *lab, uint32_t
 	return &lab->links[port / 2];
 }
 
-/* A host has exactly one. */
+/* Once a lab is loaded, a host has exactly one. */
 static inline uint32_t lab_host_port(const struct lab *lab, uint32_t host)
 {
 	return lab->nodes[host].last_port;

@@ -32,6 +32,8 @@ static const struct lab_option {
 	{ "ack-dscp", AT(ack_dscp), UNIT_DSCP, 1, 63, { "data" } },
 	{ "window", AT(window_bytes), UNIT_SIZE, 1, 1 << 30, { "off" } },
 	{ "write-only", AT(write_only), UNIT_NUMBER, 1, 0, { "auto", "off", "on" } },
+	{ "recovery", AT(recovery), UNIT_NUMBER, 1, 0, { "go-back-n", "selective" } },
+	{ "entropy", AT(entropy), UNIT_NUMBER, 1, 0, { "flow", "oblivious", "reps" } },
 	{ "health", AT(health), UNIT_NUMBER, 1, 0, { "off", "on" } },
 	{ "health-interval", AT(health_interval_ns), UNIT_TIME, 1000, 60 * SECOND_NS },
 	{ "timeout", AT(timeout_ns), UNIT_TIME, 1000, 60 * SECOND_NS },

@@ -159,7 +159,8 @@ struct path path_between(const struct routing *routing, uint32_t src, uint32_t d
 	struct error ignored;
 	struct path path;
 
-	walk(routing, src, dst, &path, &ignored);
+	if (walk(routing, src, dst, &path, &ignored))
+		path = (struct path){ .bps = path.bps };
 	return path;
 }
 
@@ -258,19 +259,28 @@ double paths_least_run_ns(const struct lab *lab)
 	return time_ns;
 }
 
-/* In bytes, between any two hosts. */
-uint64_t paths_largest_bdp(const struct lab *lab)
+struct bdp path_bdp(const struct path *path)
+{
+	return (struct bdp){ (uint64_t)path->round_trip_ns,
+			     (uint64_t)(path->round_trip_ns * (double)path->bps / 8e9) };
+}
+
+struct bdp paths_largest_bdp(const struct lab *lab)
 {
 	struct routing routing;
-	struct error ignored;
-	struct path path;
-	double bytes = 0;
+	struct bdp most = {};
 
 	routing_init(&routing, lab, NULL);
-	for (uint32_t src = 0; src < lab->node_count; src++)
-		for (uint32_t dst = 0; lab->nodes[src].is_host && dst < src; dst++)
-			if (lab->nodes[dst].is_host && !walk(&routing, src, dst, &path, &ignored))
-				bytes = MAX(bytes, path.round_trip_ns * (double)path.bps / 8e9);
+	for_each_host(lab, src) {
+		for (uint32_t dst = 0; dst < src; dst++) {
+			struct path path = lab->nodes[dst].is_host ?
+						   path_between(&routing, src, dst) :
+						   (struct path){};
+
+			most.round_trip_ns = MAX(most.round_trip_ns, path_bdp(&path).round_trip_ns);
+			most.bytes = MAX(most.bytes, path_bdp(&path).bytes);
+		}
+	}
 	routing_free(&routing);
-	return (uint64_t)bytes;
+	return most;
 }

@@ -10,7 +10,7 @@ struct path {
 	double round_trip_ns; /* as ns-3 has it: of one packet, with an ACK that takes no time */
 	double latency_ns; /* one way, of a packet with no payload */
 	uint64_t bps; /* of the slowest link */
-	uint32_t hops; /* links */
+	uint32_t hops; /* links; 0 if there is no path */
 };
 
 /* It fills in each port's load, each flow's ideal time and, where they lack one, tiers. */
@@ -19,7 +19,13 @@ double paths_latency_ns(const struct routing *routing, uint32_t src, uint32_t ds
 double paths_busiest_ns(const struct routing *routing, const struct flow *flows, size_t count);
 /* The least that a run can take. */
 double paths_least_run_ns(const struct lab *lab);
-uint64_t paths_largest_bdp(const struct lab *lab);
+/* Between any two hosts: the longest round trip, and the most bytes that one holds. */
+struct bdp {
+	uint64_t round_trip_ns, bytes;
+};
+
+struct bdp path_bdp(const struct path *path);
+struct bdp paths_largest_bdp(const struct lab *lab);
 
 /* The first of the equal ones. If there is none, paths_follow() has said so. */
 struct path path_between(const struct routing *routing, uint32_t src, uint32_t dst);

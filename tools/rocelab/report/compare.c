@@ -25,7 +25,7 @@ static const char *text_of(struct json_object *result, const char *key)
 	return json_object_get_string(json_object_object_get(result, key)) ?: "";
 }
 
-int compare_runs(char **directories, size_t count, struct error *err)
+int compare_runs(char **directories, size_t count, const char *directory, struct error *err)
 {
 	struct json_object **results = checked(calloc(count, sizeof(struct json_object *)));
 	size_t loaded = 0;

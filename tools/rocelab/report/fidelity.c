@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "lib/text/member.h"
+#include "model/transport.h"
 #include "report/json_numbers.h"
 #include "report/results.h"
 #include "sys/memory.h"
@@ -22,7 +23,7 @@
 static void add_doubt(struct json_object *doubts, bool applies, char *text)
 {
 	if (applies)
-		json_object_array_add(doubts, checked(json_object_new_string(text)));
+		json_object_array_add(doubts, json_new_string(text));
 	free(text);
 }
 
@@ -40,8 +41,7 @@ static bool model_explains_gaps(const struct results *results, const struct port
 		if (lab->faults[i].kind == FAULT_DOWN)
 			return true;
 	return model_loses(results, all) || results->outcome->route_changes ||
-	       results->outcome->path_changes || lab_sprays(lab, ROCE_SPRAY_ALL) ||
-	       lab_sprays(lab, ROCE_SPRAY_WRITE_ONLY);
+	       results->outcome->path_changes || transport_reorders(lab);
 }
 
 static uint64_t wrong_words(const struct outcome *outcome)
@@ -222,6 +222,8 @@ void fidelity_add_json(struct json_object *json, const struct results *results)
 	double late = (double)all.wire.late / (double)MAX(all.wire.rx_packets, 1);
 	uint64_t gaps = model_explains_gaps(results, &all) ? 0 : outcome->gaps;
 
+	for (size_t i = 0; i < results->lab->meta->unhonoured_count; i++)
+		add_doubt(doubts, true, formatted("%s", results->lab->meta->unhonoured[i]));
 	doubt_timing(doubts, outcome, late, all.wire.late_max_ns);
 	if (outcome->programs.present)
 		judge_programs(fidelity, doubts, results, model_loses(results, &all));

@@ -121,6 +121,6 @@ void csv_text(FILE *out, const char *text);
 void report_write(FILE *out, const struct results *results, struct json_object *json);
 
 /* compare.c */
-int compare_runs(char **directories, size_t count, struct error *err);
+int compare_runs(char **directories, size_t count, const char *directory, struct error *err);
 
 #endif /* ROCELAB_RESULTS_H */

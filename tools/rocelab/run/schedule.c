@@ -159,15 +159,24 @@ static void end_operation(struct schedule *s, uint32_t index)
 		begin_operation(s, index + 1);
 }
 
+/* Those that wait for a flow's arrival, or for its ACK. */
+static void release_waiters(struct schedule *s, uint32_t flow, bool acknowledged, uint64_t delay_ns)
+{
+	for (uint32_t id = s->flows[flow].first_waiter; id != NONE;
+	     id = s->flows[id / MAX_AFTER].next_waiter[id % MAX_AFTER]) {
+		uint32_t waiter = id / MAX_AFTER;
+		bool needs_ack = s->run->lab->flows[waiter].after_ack & BIT(id % MAX_AFTER);
+
+		if (needs_ack == acknowledged && !--s->flows[waiter].awaited)
+			push(s, waiter, run_model_now_ns(s->run) + delay_ns);
+	}
+}
+
 static void pass_on(struct schedule *s, uint32_t flow, uint32_t operation)
 {
 	const struct operation *op = &s->run->lab->operations[operation];
-	uint64_t due_ns = run_model_now_ns(s->run) + op->step_ns;
 
-	for (uint32_t waiter_id = s->flows[flow].first_waiter; waiter_id != NONE;
-	     waiter_id = s->flows[waiter_id / MAX_AFTER].next_waiter[waiter_id % MAX_AFTER])
-		if (!--s->flows[waiter_id / MAX_AFTER].awaited)
-			push(s, waiter_id / MAX_AFTER, due_ns);
+	release_waiters(s, flow, false, op->step_ns);
 	if (++s->arrived[operation] == op->flow_count)
 		end_operation(s, operation);
 }
@@ -182,6 +191,7 @@ static void end_if_whole(struct schedule *s, uint32_t flow)
 	    result->delivered_bytes < bytes)
 		return;
 	result->fct_ns = MAX(run_model_now_ns(s->run) - result->start_ns, 1);
+	release_waiters(s, flow, true, 0);
 	end_flow(s, flow);
 }
 
@@ -201,6 +211,8 @@ void schedule_delivered(struct schedule *s, uint32_t index, uint64_t bytes)
 	}
 	if (flow->operation != NONE)
 		pass_on(s, index, flow->operation);
+	else
+		release_waiters(s, index, false, 0);
 	end_if_whole(s, index);
 }
 
@@ -251,7 +263,7 @@ static int send_next(struct schedule *s, uint32_t index, struct error *err)
 	if (!message.offset) {
 		s->active++;
 		progress->late_ns -= s->common_late_ns;
-		if (flow->operation != NONE)
+		if (flow->operation != NONE || flow->after[0] != NONE)
 			s->run->outcome->flows[index].start_ns = run_model_now_ns(s->run);
 	}
 	if (progress->acknowledged_bytes == progress->posted_bytes && !s->sending++)
@@ -322,7 +334,6 @@ bool schedule_has_started(const struct schedule *s, uint32_t flow)
 	return s->flows[flow].posted_bytes;
 }
 
-/* A flow waits only for earlier ones. */
 static void add_flow(struct schedule *s, uint32_t index)
 {
 	const struct flow *flow = &s->run->lab->flows[index];
@@ -340,7 +351,6 @@ static void add_flow(struct schedule *s, uint32_t index)
 
 	progress->at = index;
 	progress->hops = path_between(s->run->routing, flow->src, flow->dst).hops;
-	progress->first_waiter = NONE;
 	for (uint32_t i = 0; i < MAX_AFTER; i++) {
 		if (flow->after[i] == NONE)
 			continue;
@@ -360,6 +370,8 @@ struct schedule *schedule_open(struct run *run, void **engine)
 	s->heap = checked(calloc(lab->flow_count + 1, sizeof(*s->heap)));
 	s->turns = checked(calloc(lab->node_count, sizeof(*s->turns)));
 	s->arrived = checked(calloc(lab->operation_count + 1, sizeof(*s->arrived)));
+	for (uint32_t i = 0; i < lab->flow_count; i++)
+		s->flows[i].first_waiter = NONE;
 	for (uint32_t i = 0; i < lab->flow_count; i++)
 		add_flow(s, i);
 	return s;
@@ -382,7 +394,7 @@ void schedule_load(struct schedule *s)
 	size_t count = 0;
 
 	for (uint32_t i = 0; i < lab->flow_count; i++)
-		if (lab->flows[i].operation == NONE)
+		if (lab->flows[i].operation == NONE && !s->flows[i].awaited)
 			order[count++] = i;
 	qsort_r(order, count, sizeof(*order), by_start, lab->flows);
 	for (size_t i = 0; i < count; i++)

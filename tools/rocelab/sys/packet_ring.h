@@ -27,6 +27,6 @@ bool ring_is_looped(const struct ring *ring);
 void ring_release(struct ring *ring);
 uint64_t ring_drops(const struct ring *ring);
 
-#define RING_BYTES 58
+#define RING_BYTES 62
 
 #endif /* ROCELAB_PACKET_RING_H */

@@ -32,7 +32,7 @@
 #define ALL_SLOTS 65536
 #define LEAST_SLOTS 4096
 
-#define IP_AT(member) (ETH_HLEN + offsetof(struct iphdr, member))
+#define IN_IP(member) (ETH_HLEN + offsetof(struct iphdr, member))
 #define UDP_PORT_AT (ETH_HLEN + sizeof(struct iphdr) + 2)
 
 struct host_ring {
@@ -72,9 +72,9 @@ static uint32_t host_at(const struct arrivals *arrivals, const uint8_t *address)
 static void take_frame(struct arrivals *arrivals, const struct ring *ring, const uint8_t *frame)
 {
 	struct run *run = arrivals->run;
-	uint32_t src = host_at(arrivals, frame + IP_AT(saddr)),
-		 dst = host_at(arrivals, frame + IP_AT(daddr));
-	uint32_t bytes = frame[IP_AT(tot_len)] << 8 | frame[IP_AT(tot_len) + 1];
+	uint32_t src = host_at(arrivals, frame + IN_IP(saddr)),
+		 dst = host_at(arrivals, frame + IN_IP(daddr));
+	uint32_t bytes = frame[IN_IP(tot_len)] << 8 | frame[IN_IP(tot_len) + 1];
 
 	if (dst == NONE)
 		return;
@@ -83,7 +83,7 @@ static void take_frame(struct arrivals *arrivals, const struct ring *ring, const
 			howmany(bytes, lab_mtu(run->lab));
 	else if (src == dst)
 		run->outcome->ports[lab_host_port(run->lab, dst)].hairpinned++;
-	else if (!run->is_endless && src != NONE && frame[IP_AT(protocol)] == IPPROTO_UDP &&
+	else if (!run->is_endless && src != NONE && frame[IN_IP(protocol)] == IPPROTO_UDP &&
 		 (frame[UDP_PORT_AT] << 8 | frame[UDP_PORT_AT + 1]) == ROCE_UDP_PORT)
 		queue_pairs_count(&arrivals->queue_pairs, run, frame, src, dst,
 				  run_model_ns(run, now_ns() - ring_age_ns(ring)));

@@ -10,8 +10,6 @@
 #include "kmod/lib/icrc.h"
 #include "run/rc/frame.h"
 
-#define IP_AT 14
-#define UDP_AT 34
 #define BTH_BYTES 12
 
 /* CRC-32 keeps the lowest power of x in the highest bit, and its register inverted. */
@@ -80,6 +78,13 @@ void template_init(struct template *template, const struct route_header *header,
 		return;
 	template->crc = icrc_up_to_bth(head);
 	template->zeros_factor = ~crc32(~CRC_ONE, zeros, padded);
+}
+
+void template_set_sport(struct template *template, uint16_t sport)
+{
+	put_be(template->head + UDP_AT, 2, sport);
+	if (!template->skips_icrc)
+		template->crc = icrc_up_to_bth(template->head);
 }
 
 static uint32_t icrc_of(const struct template *template, uint8_t *bth)

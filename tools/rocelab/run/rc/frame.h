@@ -8,9 +8,12 @@
 
 /* RoCEv2 RC frames whose payload is zeros. */
 
+#define IP_AT 14
+#define UDP_AT 34
 #define BTH_AT 42
 #define AETH_AT 54
 #define ACK_BYTES 62
+#define AETH_BYTES 4
 #define RETH_BYTES 16
 #define PSN_MASK 0xffffff
 #define ACK_REQUEST 0x80
@@ -30,6 +33,21 @@ enum opcode {
 #define SYNDROME_ACK 0x1f
 #define SYNDROME_COMPLETE 0x1e
 #define SYNDROME_NAK 0x60
+
+/*
+ * With selective recovery, an ACK has the PSN of the packet that caused it in place of the MSN.
+ * A map follows, whose bit N says that the packet N before that one has come. A trimmed packet
+ * gets a NAK with a code that InfiniBand has not assigned.
+ */
+#define SYNDROME_TRIMMED 0x7f
+#define MAP_AT (AETH_AT + AETH_BYTES)
+#define MAP_PACKETS 32
+#define MAX_ACK_BYTES (MAP_AT + MAP_PACKETS / 8 + 4)
+
+/* In the BTH's byte that the ICRC leaves out. An ACK echoes both from its packet. */
+#define FLAGS_AT (BTH_AT + 4)
+#define FLAG_MARKED 0x40 /* BECN */
+#define FLAG_ATTEMPT 0x03 /* how often it had been sent before */
 
 /* One direction of a connection. */
 struct route_header {
@@ -59,9 +77,28 @@ struct frame {
 void template_init(struct template *template, const struct route_header *header,
 		   uint32_t extension_bytes, uint32_t payload_bytes);
 
+void template_set_sport(struct template *template, uint16_t sport);
+
 /* @extension has the template's number of bytes. */
 void frame_build(struct frame *frame, const struct template *template, enum opcode opcode,
 		 uint32_t psn, bool wants_ack, const void *extension);
+
+static inline uint16_t frame_sport(const uint8_t *frame)
+{
+	return frame[UDP_AT] << 8 | frame[UDP_AT + 1];
+}
+
+static inline bool frame_is_marked(const uint8_t *frame)
+{
+	return (frame[IP_AT + 1] & 3) == 3;
+}
+
+/* A switch has left UDP's length as it was. */
+static inline bool frame_is_trimmed(const uint8_t *frame)
+{
+	return (frame[IP_AT + 2] << 8 | frame[IP_AT + 3]) <
+	       UDP_AT - IP_AT + (frame[UDP_AT + 4] << 8 | frame[UDP_AT + 5]);
+}
 
 static inline uint32_t get_be24(const uint8_t *p)
 {

@@ -12,6 +12,7 @@
 #include <sys/param.h>
 
 #include "model/dilate.h"
+#include "model/transport.h"
 #include "run/rc/rc.h"
 
 int rc_receive(struct rc_engine *engine, const uint8_t *frame, struct error *err)
@@ -78,6 +79,8 @@ static struct connection *connect_flow(struct rc_engine *engine, uint32_t index)
 					 lab_link_of(lab, c->src_port)->bps);
 	c->header = header_of(engine->run, flow->src, flow->dst);
 	c->header.sport = back.sport = 0xc000 | random >> 32;
+	if (lab->options.entropy != ENTROPY_FLOW)
+		c->header.sport = back.sport &= ~(BIT(ENTROPY_BITS) - 1);
 	c->header.dscp = flow->dscp;
 	back.dscp = lab->options.ack_dscp ?: flow->dscp;
 	back.qpn = FIRST_QPN + 2 * index;
@@ -85,8 +88,12 @@ static struct connection *connect_flow(struct rc_engine *engine, uint32_t index)
 
 	template_init(&c->middle, &c->header, engine->write_only ? RETH_BYTES : 0,
 		      lab->options.payload);
-	template_init(&c->ack, &back, ACK_BYTES - sizeof(c->ack.head) - 4, 0);
-	if (engine->write_only)
+	if (lab->options.recovery == RECOVERY_SELECTIVE) {
+		c->selective = checked(calloc(1, sizeof(*c->selective)));
+		entropy_init(&c->selective->entropy, lab, index);
+	}
+	template_init(&c->ack, &back, AETH_BYTES + (c->selective ? MAP_PACKETS / 8 : 0), 0);
+	if (engine->write_only || c->selective)
 		c->placed = checked(calloc(PLACEMENT_PACKETS / 64, sizeof(*c->placed)));
 	return c;
 }
@@ -125,6 +132,9 @@ static void release(struct connection *c)
 	requester_stop(c);
 	engine->by_flow[c->flow] = NULL;
 	free(c->queue.entries);
+	if (c->selective)
+		free(c->selective->board.ring);
+	free(c->selective);
 	free(c->placed);
 	free(c);
 }
@@ -166,7 +176,10 @@ static void *open_engine(struct run *run, struct error *err)
 		.window = howmany(lab->options.window_bytes, lab->options.payload),
 		.timeout_ns = dilate_time(lab->options.timeout_ns, run->outcome->dilation),
 		.write_only = lab->options.write_only == WRITE_ONLY_ON,
+		.sprays = transport_reorders(lab),
 	};
+	if (lab->options.recovery == RECOVERY_SELECTIVE)
+		engine->window = MIN(engine->window ?: PLACEMENT_PACKETS, PLACEMENT_PACKETS);
 	/* With a window, any ACK may let a connection send more. */
 	engine->nics = engine->nic->open(run, engine, engine->window > 0, err);
 	if (!engine->nics) {

@@ -4,14 +4,19 @@
 
 #include <sys/queue.h>
 
+#include "run/rc/entropy.h"
 #include "run/rc/frame.h"
+#include "run/rc/scoreboard.h"
 #include "run/schedule.h"
 #include "run/send_queue.h"
 
 /* An RDMA WRITE has at most this many packets. */
 #define MESSAGE_PACKETS BIT(17)
 
-/* How far ahead of a gap a WRITE Only is placed. Past that, the gap is taken for a loss. */
+/*
+ * How far ahead of a gap a packet is placed. Past that, the gap is taken for a loss; and with
+ * selective recovery, no packet is sent.
+ */
 #define PLACEMENT_PACKETS 8192
 
 /* A connection's queue pairs are 2 + 2 * its first flow, at the sender, and the next number. */
@@ -22,6 +27,20 @@
 
 /* One with no more than a batch and these bytes to send needs no TX queue of its own. */
 #define SHORT_BYTES 8192
+
+/* The requester's further state, with selective recovery. */
+struct selective {
+	struct scoreboard board;
+	struct entropy_source entropy;
+	bool was_drained; /* its port had none of its packets at the last tick of its timer */
+	unsigned int next_retry; /* the tick at which it may send again */
+};
+
+/* One packet that is about to be sent. */
+struct transmission {
+	uint64_t index;
+	uint8_t attempt, entropy;
+};
 
 /*
  * From its first message until all of its flows are over. Packets are counted from 0, and
@@ -46,6 +65,7 @@ struct connection {
 	uint64_t deadline_ns; /* NEVER with nothing unacknowledged */
 	TAILQ_ENTRY(connection) by_deadline;
 	unsigned int retries;
+	struct selective *selective; /* or NULL */
 	uint64_t round_end; /* it has waited a round trip when this many are acknowledged */
 
 	/* The responder */
@@ -53,7 +73,8 @@ struct connection {
 	struct template ack;
 	uint64_t expected;
 	size_t arrived; /* messages */
-	uint64_t *placed; /* with write-only, a ring of bits for what is ahead of ->expected */
+	uint64_t
+		*placed; /* unless it needs order, a ring of bits for what is ahead of ->expected */
 	bool nak_sent;
 	uint64_t answer_late_ns; /* of the last ACK that the requester may be waiting for */
 };
@@ -68,9 +89,10 @@ struct rc_engine {
 	uint32_t *tx_queues_in_use; /* by node */
 	uint64_t window, timeout_ns;
 	bool write_only;
+	bool sprays; /* packets may overtake each other without a loss */
 };
 
-/* For the backend. Of @frame, no more is read than the headers up to the first byte of an AETH. */
+/* For the backend. Of @frame, no more is read than the headers up to the end of an ACK's map. */
 int rc_receive(struct rc_engine *engine, const uint8_t *frame, struct error *err);
 int rc_on_writable(struct tx_queue *tx, struct error *err);
 
@@ -79,6 +101,15 @@ int requester_resume(struct connection *c, struct error *err);
 void requester_stop(struct connection *c);
 int requester_receive(struct connection *c, const uint8_t *frame, struct error *err);
 int requester_time_out(struct connection *c, struct error *err);
+
+/* selective.c */
+unsigned int selective_choose(struct connection *c, uint64_t limit, struct transmission *chosen,
+			      unsigned int most);
+void selective_sent(struct connection *c, const struct transmission *sent, unsigned int count);
+/* Return whether it acknowledges anything new. */
+bool selective_receive(struct connection *c, const uint8_t *frame);
+/* At each tick of the timer. Return whether that was a timeout. */
+bool selective_tick(struct connection *c);
 
 /* responder.c */
 void responder_receive(struct connection *c, const uint8_t *frame);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sending side of a reliable connection: go back N on a NAK or a timeout. */
+/* The sending side of a reliable connection: go back N on a NAK or a timeout, or see selective.c. */
 
 #include <sys/param.h>
 
 #include "run/rc/rc.h"
 
 #define RETRIES 7
+
+/* A selective connection's timeout is short, but it gives up no sooner than another by default. */
+#define LEAST_PATIENCE_NS (264 * MILLISECOND_NS)
 
 /* Among so many others at its host, a connection's turn comes seldom enough for a smaller batch. */
 #define CROWD 64
@@ -17,18 +20,24 @@ static uint64_t send_limit(const struct connection *c)
 				   c->queue.units;
 }
 
+static bool may_send(const struct connection *c)
+{
+	return c->next < send_limit(c) || (c->selective && c->selective->board.lists[LOST].count);
+}
+
 /* With write-only, each packet is an RDMA WRITE by itself. */
-static void build(struct connection *c, uint64_t index, struct frame *frame)
+static void build(struct connection *c, uint64_t index, bool wants_ack, struct frame *frame)
 {
 	const struct lab *lab = c->engine->run->lab;
 	const struct send_entry *entry = send_queue_find(&c->queue, index);
-	bool wants_ack = index + 1 == entry->end || (index + 1) % lab->options.ack_every == 0;
 	bool alone = c->engine->write_only, first = alone || index == entry->first,
 	     last = alone || index + 1 == entry->end;
 	uint8_t reth[RETH_BYTES] = {};
 	struct template own;
 	uint32_t bytes;
 
+	/* The ports can send no CNP until an ACK has shown them the queue pairs. */
+	wants_ack |= !index || index + 1 == entry->end || (index + 1) % lab->options.ack_every == 0;
 	if (!first && !last) {
 		frame_build(frame, &c->middle, WRITE_MIDDLE, c->first_psn + index, wants_ack, NULL);
 		return;
@@ -102,17 +111,38 @@ static int watch_tx_queue(struct connection *c, bool wanted, struct error *err)
 	return c->engine->nic->queue_watch(c->engine->nics, c->tx, err);
 }
 
-/* Return how many were sent, or -1. */
-static int send_some(struct connection *c, struct error *err)
+static int send_selected(struct connection *c, unsigned int most, struct error *err)
+{
+	struct transmission chosen[SEND_BATCH];
+	unsigned int count = selective_choose(c, send_limit(c), chosen, most);
+	struct rc_engine *engine = c->engine;
+	struct frame frames[SEND_BATCH];
+	int sent;
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (engine->run->lab->options.entropy != ENTROPY_FLOW) {
+			c->header.sport =
+				(c->header.sport & ~(BIT(ENTROPY_BITS) - 1)) | chosen[i].entropy;
+			template_set_sport(&c->middle, c->header.sport);
+		}
+		build(c, chosen[i].index, chosen[i].index < c->next, &frames[i]);
+		frames[i].head[FLAGS_AT] = chosen[i].attempt & FLAG_ATTEMPT;
+	}
+	sent = count ? engine->nic->send(engine->nics, c->src_port, c->tx, frames, count, err) : 0;
+	if (sent > 0)
+		selective_sent(c, chosen, sent);
+	return sent;
+}
+
+static int send_in_order(struct connection *c, unsigned int most, struct error *err)
 {
 	struct rc_engine *engine = c->engine;
-	unsigned int most = c->tx ? c->tx->batch : SEND_BATCH;
 	unsigned int count = MIN(send_limit(c) - MIN(c->next, send_limit(c)), most);
 	struct frame frames[SEND_BATCH];
 	int sent;
 
 	for (unsigned int i = 0; i < count; i++)
-		build(c, c->next + i, &frames[i]);
+		build(c, c->next + i, false, &frames[i]);
 	sent = count ? engine->nic->send(engine->nics, c->src_port, c->tx, frames, count, err) : 0;
 	if (sent < 0)
 		return -1;
@@ -120,6 +150,15 @@ static int send_some(struct connection *c, struct error *err)
 	engine->run->outcome->retransmits += MIN(c->highest - c->next, (uint64_t)sent);
 	c->next += sent;
 	c->highest = MAX(c->highest, c->next);
+	return sent;
+}
+
+/* Return how many were sent, or -1. */
+static int send_some(struct connection *c, struct error *err)
+{
+	unsigned int most = c->tx ? c->tx->batch : SEND_BATCH;
+	int sent = c->selective ? send_selected(c, most, err) : send_in_order(c, most, err);
+
 	if (c->deadline_ns == NEVER)
 		restart_timer(c);
 	return sent;
@@ -135,7 +174,7 @@ static int fill_tx_queue(struct connection *c, uint64_t now, struct error *err)
 	if (sent < 0)
 		return -1;
 	c->tx_empty_ns = MAX(c->tx_empty_ns, now) + sent * c->frame_ns;
-	return watch_tx_queue(c, c->next < send_limit(c), err);
+	return watch_tx_queue(c, may_send(c), err);
 }
 
 /* If the port has run out of a connection's packets, that was the engine's fault. */
@@ -164,12 +203,12 @@ static bool has_little_to_send(const struct connection *c)
 /* There is more to send, or more may be sent. */
 int requester_resume(struct connection *c, struct error *err)
 {
-	if (c->next >= send_limit(c) || (c->tx && c->tx->watched))
+	if (!may_send(c) || (c->tx && c->tx->watched))
 		return 0;
 	if (!c->tx && has_little_to_send(c)) {
 		if (send_some(c, err) < 0)
 			return -1;
-		if (c->next == send_limit(c))
+		if (!may_send(c))
 			return 0;
 	}
 	if (!c->tx && take_tx_queue(c, err))
@@ -213,8 +252,13 @@ int requester_receive(struct connection *c, const uint8_t *frame, struct error *
 {
 	bool nak = frame[AETH_AT] == SYNDROME_NAK;
 	int32_t gain = psn_distance(c, get_be24(frame + BTH_AT + 9), c->acked) + !nak;
-	bool blocked = c->next == send_limit(c) && c->next < c->queue.units;
+	bool blocked = c->next == send_limit(c) && c->next < c->queue.units, is_alive = gain;
 
+	if (c->selective) {
+		is_alive = selective_receive(c, frame);
+		/* ACKs may overtake each other. */
+		gain = MAX(gain, 0);
+	}
 	if (gain < 0 || c->acked + gain > c->highest)
 		return 0;
 
@@ -233,7 +277,7 @@ int requester_receive(struct connection *c, const uint8_t *frame, struct error *
 	if (c->completed < c->queue.count)
 		note_round_trip(c, nak, blocked);
 	c->next = nak ? c->acked : MAX(c->next, c->acked);
-	if (gain) {
+	if (is_alive) {
 		c->retries = 0;
 		restart_timer(c);
 	}
@@ -242,13 +286,17 @@ int requester_receive(struct connection *c, const uint8_t *frame, struct error *
 
 int requester_time_out(struct connection *c, struct error *err)
 {
-	c->engine->run->outcome->timeouts++;
-	if (c->retries++ == RETRIES) {
+	uint64_t timeout_ns = c->engine->run->lab->options.timeout_ns;
+
+	c->engine->run->outcome->timeouts += !c->selective || selective_tick(c);
+	if (c->retries++ >= RETRIES &&
+	    (!c->selective || c->retries * timeout_ns >= LEAST_PATIENCE_NS)) {
 		c->engine->run->outcome->broken_connections++;
 		connection_end(c);
 		return 0;
 	}
-	c->next = c->acked;
+	if (!c->selective)
+		c->next = c->acked;
 	restart_timer(c);
 	return requester_resume(c, err);
 }

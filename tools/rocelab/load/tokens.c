@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The words and units of ns-3's files. */
+/* The words and units of other simulators' files. */
 
 #include <inttypes.h>
 #include <math.h>
@@ -7,7 +7,8 @@
 #include <string.h>
 
 #include "lib/text/textfile.h"
-#include "load/ns3.h"
+#include "load/params.h"
+#include "load/tokens.h"
 
 #define MAX_FILE_BYTES (64 << 20)
 
@@ -30,6 +31,19 @@ void tokens_close(struct tokens *tokens)
 unsigned int tokens_line(const struct tokens *tokens)
 {
 	return tokens->lines.count ? tokens->lines.lines[tokens->line_at].number : 1;
+}
+
+size_t tokens_on_line(const struct tokens *tokens, bool later)
+{
+	const struct lines *lines = &tokens->lines;
+	size_t line = tokens->line_at;
+
+	while (line + 1 < lines->count && lines->lines[line + 1].first_word <= tokens->at)
+		line++;
+	if (line + later >= lines->count)
+		return 0;
+	return later ? (size_t)lines->lines[line + 1].word_count :
+		       lines->lines[line].first_word + lines->lines[line].word_count - tokens->at;
 }
 
 int tokens_blame(const struct tokens *tokens)
