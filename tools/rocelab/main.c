@@ -38,7 +38,7 @@ static const char help[] =
 	"  show      its hosts, its faults, and whether it can be trusted so far\n"
 	"  down      take it down; also removes what a killed rocelab left\n"
 	"  list      the scenarios, with their parameters\n"
-	"  compare   put the results of runs side by side\n"
+	"  compare   put the results of runs side by side, and with -o plot them together\n"
 	"  report    join the parts of a sweep\n"
 	"\n"
 	"  -o DIR    where the files go; results/NAME by default\n"

@@ -7,8 +7,7 @@
 #include <string.h>
 
 #include "lib/text/member.h"
-#include "report/output_dir.h"
-#include "report/results.h"
+#include "report/charts.h"
 
 static int is_named(const struct dirent *entry)
 {
@@ -49,6 +48,23 @@ static bool begins_as(const char *directory, const char *name, const char *patte
 	return found;
 }
 
+static void find_figures(const char *directory, struct names *files)
+{
+	struct names names = directory_names(directory);
+
+	for (size_t i = 0; i < names.count; i++) {
+		char *name = names.items[i];
+
+		if (fnmatch(FIGURE_PREFIX "*.svg", name, 0) ||
+		    !begins_as(directory, name, FIGURE_MARK "*"))
+			continue;
+		add(files, directory, name);
+		memcpy(name + strlen(name) - strlen("csv"), "csv", strlen("csv"));
+		add(files, directory, name);
+	}
+	free_strings(names.items, names.count);
+}
+
 /* A result without "files" can have had only these. */
 static bool could_be_of(struct json_object *result, const char *name)
 {
@@ -81,6 +97,9 @@ static void find_run(const char *directory, struct names *files)
 	struct names names;
 	char *path;
 
+	find_figures(directory, files);
+	if (begins_as(directory, REPORT_FILE, "*<title>" COMPARISON_TITLE "</title>*"))
+		add(files, directory, REPORT_FILE);
 	if (!begins_as(directory, RESULT_FILE, "{*\"version\":*\"lab\":*\"seed\":*"))
 		return;
 	add(files, directory, RESULT_FILE);

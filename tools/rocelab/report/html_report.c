@@ -7,11 +7,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "lib/text/member.h"
 #include "report/charts.h"
 
 #define HALF_WIDTH 520
 #define FULL_WIDTH 1060
-#define HEIGHT 200
+#define HEIGHT 214
 
 #define MAX_QUEUES 4
 #define MAX_LINES 64
@@ -36,7 +37,19 @@ static struct label label_of(const struct lab *lab, uint32_t port)
 static struct axis time_axis(const struct results *results)
 {
 	return (struct axis){ 0, (double)(results->outcome->end_ns - results->outcome->origin_ns),
-			      METRIC_TIME };
+			      METRIC_TIME, "time", "time_ns" };
+}
+
+static void write_tile(FILE *out, struct json_object *json, const struct metric *metric)
+{
+	struct json_object *place = metric->place ? member(json, metric->place) : NULL;
+
+	fprintf(out, "<div><b>%s</b><span class=\"dim\">%s", metric_text(json, metric).text,
+		metric->heading);
+	if (place)
+		fprintf(out, "<i>%s%s%s</i>", member_text(place, "node"),
+			member(place, "port") ? " to " : "", member_text(place, "port"));
+	fputs("</span></div>", out);
 }
 
 static void write_heading(FILE *out, const struct results *results, struct json_object *json)
@@ -69,8 +82,7 @@ static void write_heading(FILE *out, const struct results *results, struct json_
 	fputs("<div class=\"metrics\">", out);
 	for (const struct metric *metric = all_metrics; metric->key; metric++)
 		if (metric_matters(json, metric))
-			fprintf(out, "<div><b>%s</b><span class=\"dim\">%s</span></div>",
-				metric_text(json, metric).text, metric->heading);
+			write_tile(out, json, metric);
 	fputs("</div>", out);
 }
 
@@ -119,7 +131,8 @@ static const uint64_t *thresholds_of(const struct results *results, uint32_t por
 	return queues[3].value;
 }
 
-static void draw_queue(FILE *out, const struct results *results, uint32_t port, int width)
+static void draw_queue(struct page *page, const struct results *results, uint32_t port, size_t rank,
+		       int width)
 {
 	const struct outcome *outcome = results->outcome;
 	const uint64_t *value = thresholds_of(results, port);
@@ -128,7 +141,12 @@ static void draw_queue(FILE *out, const struct results *results, uint32_t port, 
 			     value[ROCE_A_QUEUE_PFC]	? ROCE_A_QUEUE_XOFF :
 							  ROCE_A_QUEUE_LIMIT;
 	double last = (double)value[bound];
-	struct chart chart = { out, width, HEIGHT, time_axis(results), { .unit = METRIC_SIZE } };
+	struct chart chart = { page,
+			       width,
+			       HEIGHT,
+			       time_axis(results),
+			       { .unit = METRIC_SIZE, .column = "backlog_bytes" } };
+	char *name = formatted("queue-%zu", rank + 1);
 	struct point *points = NULL;
 	size_t count = 0;
 
@@ -144,8 +162,8 @@ static void draw_queue(FILE *out, const struct results *results, uint32_t port, 
 	if (last < 4 * chart.y.high)
 		chart.y.high = fmax(chart.y.high, last * 1.1);
 
-	chart_begin(&chart, label_of(results->lab, port).text);
-	chart_line(&chart, points, count, 0, "depth");
+	chart_begin(&chart, name, label_of(results->lab, port).text);
+	chart_line(&chart, points, count, 0, chart.title);
 	if (value[ROCE_A_QUEUE_WRED] != ROCE_WRED_OFF) {
 		chart_threshold(&chart, (double)value[ROCE_A_QUEUE_WRED_MIN], "wred-min");
 		chart_threshold(&chart, (double)value[ROCE_A_QUEUE_WRED_MAX], "wred-max");
@@ -156,17 +174,19 @@ static void draw_queue(FILE *out, const struct results *results, uint32_t port, 
 		chart_threshold(&chart, last, pauses ? "xoff, for each ingress port" : "limit");
 	chart_end(&chart);
 	free(points);
+	free(name);
 }
 
-static void write_queues(FILE *out, const struct results *results)
+static void write_queues(struct page *page, const struct results *results)
 {
+	FILE *out = page->out;
 	size_t count;
 	uint32_t *ports = rank(results, ROCE_A_QSTAT_PEAK_BYTES, true, &count);
 
 	count = MIN(count, MAX_QUEUES);
 	fputs(count ? "<h2>The deepest queues</h2><div class=\"row\">" : "<div>", out);
 	for (size_t i = 0; i < count; i++)
-		draw_queue(out, results, ports[i], count == 1 ? FULL_WIDTH : HALF_WIDTH);
+		draw_queue(page, results, ports[i], i, count == 1 ? FULL_WIDTH : HALF_WIDTH);
 	fputs("</div>", out);
 	free(ports);
 }
@@ -182,12 +202,14 @@ static struct label flow_label(const struct results *results, size_t flow)
 	return label;
 }
 
-static void write_flows(FILE *out, const struct results *results)
+static void write_flows(struct page *page, const struct results *results)
 {
 	const struct lab *lab = results->lab;
-	struct chart chart = {
-		out, FULL_WIDTH, HEIGHT, time_axis(results), { .unit = METRIC_RATE }
-	};
+	struct chart chart = { page,
+			       FULL_WIDTH,
+			       HEIGHT,
+			       time_axis(results),
+			       { .unit = METRIC_RATE, .column = "rate" } };
 	size_t lines = MIN(transfer_count(results), MAX_LINES), counts[MAX_LINES];
 	struct point *series[MAX_LINES];
 
@@ -201,21 +223,18 @@ static void write_flows(FILE *out, const struct results *results)
 			chart.y.high = fmax(chart.y.high, fmin(series[flow][i].y, bps));
 		}
 	}
-	fputs("<h2>Flows</h2>", out);
-	chart_begin(&chart, lines < transfer_count(results) ?
-				    "Payload delivered, for the first 64 flows" :
-				    "Payload delivered");
+	fputs("<h2>Flows</h2>", page->out);
+	chart_begin(&chart, "flows",
+		    lines < transfer_count(results) ? "Payload delivered, for the first 64 flows" :
+						      "Payload delivered");
 	for (size_t flow = 0; flow < lines; flow++) {
 		chart_line(&chart, series[flow], counts[flow], flow,
 			   flow_label(results, flow).text);
+		if (lines <= MAX_NAMED_LINES)
+			chart_legend(&chart, flow, flow_label(results, flow).text);
 		free(series[flow]);
 	}
 	chart_end(&chart);
-
-	fputs("<div class=\"legend\">", out);
-	for (size_t flow = 0; lines <= MAX_NAMED_LINES && flow < lines; flow++)
-		legend_item(out, flow, flow_label(results, flow).text);
-	fputs("</div>", out);
 }
 
 /* Add a pause to the share of each stretch of time for which the port was paused. */
@@ -256,6 +275,8 @@ static void draw_pause_row(const struct chart *chart, const struct results *resu
 		for (next = bin + 1; next < PAUSE_BINS &&
 				     ceil(bins[next] * 8 - 1e-6) == ceil(bins[bin] * 8 - 1e-6);)
 			next++;
+		chart_datum(chart, label_of(results->lab, port).text,
+			    round(chart->x.high * bin / PAUSE_BINS), fmin(bins[bin], 1));
 		if (bins[bin] > 0)
 			fprintf(chart->out,
 				"<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"11\" fill=\"#d55e00\" opacity=\"%.2f\"/>",
@@ -264,16 +285,17 @@ static void draw_pause_row(const struct chart *chart, const struct results *resu
 	}
 }
 
-static void write_pauses(FILE *out, const struct results *results)
+static void write_pauses(struct page *page, const struct results *results)
 {
+	FILE *out = page->out;
 	size_t count;
 	uint32_t *ports = rank(results, ROCE_A_QSTAT_PAUSE_RECEIVED_NS, false, &count);
 	int rows = (int)MIN(count, MAX_PAUSE_ROWS);
-	struct chart chart = { out,
+	struct chart chart = { page,
 			       FULL_WIDTH,
-			       36 + rows * PAUSE_ROW_HEIGHT,
+			       50 + rows * PAUSE_ROW_HEIGHT,
 			       time_axis(results),
-			       { 0, rows, .own_ticks = true },
+			       { 0, rows, .column = "paused_share", .own_ticks = true },
 			       130 };
 
 	fputs("<h2>Pauses</h2>", out);
@@ -281,24 +303,26 @@ static void write_pauses(FILE *out, const struct results *results)
 		fputs("<p class=\"dim\">No port was paused.</p>", out);
 		return;
 	}
-	chart_begin(&chart, count > MAX_PAUSE_ROWS ? "When the most paused ports were paused" :
-						     "When each port was paused");
+	chart_begin(&chart, "pauses",
+		    count > MAX_PAUSE_ROWS ? "When the most paused ports were paused" :
+					     "When each port was paused");
 	for (int row = 0; row < rows; row++)
 		draw_pause_row(&chart, results, ports[row], row);
 	chart_end(&chart);
 	free(ports);
 }
 
-static void draw_percentiles(FILE *out, const struct results *results, bool slowdowns)
+static void draw_percentiles(struct page *page, const struct results *results, bool slowdowns)
 {
 	enum metric_unit unit = slowdowns ? METRIC_RATIO : METRIC_TIME;
 	size_t count;
 	double *times = results_times(results, slowdowns, &count);
-	struct chart chart = { out,
+	struct chart chart = { page,
 			       HALF_WIDTH,
 			       HEIGHT,
-			       { 0, 1, METRIC_SHARE },
-			       { 0, percentile(times, count, 1), unit } };
+			       { 0, 1, METRIC_SHARE, "percentile", "share_of_flows" },
+			       { 0, percentile(times, count, 1), unit,
+				 .column = slowdowns ? "slowdown" : "fct_ns" } };
 	struct point points[201];
 	char *title;
 
@@ -310,12 +334,12 @@ static void draw_percentiles(FILE *out, const struct results *results, bool slow
 				  slowdowns ? "Slowdown" : "Completion time",
 				  metric_format(unit, points[100].y).text,
 				  metric_format(unit, points[198].y).text);
-		chart_begin(&chart, title);
-		chart_line(&chart, points, ARRAY_SIZE(points), 0, title);
+		chart_begin(&chart, slowdowns ? "slowdown" : "completion-time", title);
+		chart_line(&chart, points, ARRAY_SIZE(points), 0, "all flows");
 		chart_end(&chart);
 		free(title);
 	} else if (!slowdowns) {
-		fputs("<p class=\"dim\">No flow finished.</p>", out);
+		fputs("<p class=\"dim\">No flow finished.</p>", page->out);
 	}
 	free(times);
 }
@@ -343,8 +367,9 @@ static void write_text(FILE *out, const char *heading, struct json_object *json,
 	free(lines);
 }
 
-void report_write(FILE *out, const struct results *results, struct json_object *json)
+void report_write(struct page *page, const struct results *results, struct json_object *json)
 {
+	FILE *out = page->out;
 	const int blue = 205, orange = 20;
 
 	page_begin(out, results->lab->meta->name);
@@ -353,6 +378,8 @@ void report_write(FILE *out, const struct results *results, struct json_object *
 	write_text(out, "Collectives", json, print_collectives);
 	write_text(out, "The command", json, programs_print);
 
+	distributions_draw(page, &json, NULL, 1);
+
 	fputs("<h2>Topology</h2><div class=\"row\">", out);
 	map_draw(out, results, "Load over the whole run, in the busier direction", blue,
 		 results_use);
@@ -360,14 +387,14 @@ void report_write(FILE *out, const struct results *results, struct json_object *
 	fputs("</div>", out);
 
 	uplinks_draw(out, json);
-	write_queues(out, results);
-	write_flows(out, results);
-	write_pauses(out, results);
+	write_queues(page, results);
+	write_flows(page, results);
+	write_pauses(page, results);
 
 	if (!results->command) {
 		fputs("<h2>Completion times</h2><div class=\"row\">", out);
-		draw_percentiles(out, results, false);
-		draw_percentiles(out, results, true);
+		draw_percentiles(page, results, false);
+		draw_percentiles(page, results, true);
 		fputs("</div>", out);
 	}
 	page_end(out);

@@ -2,17 +2,17 @@
 /* The files of a run: ns-3's two, the time series as CSV, and the others. */
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/charts.h"
 #include "report/json_file.h"
-#include "report/output_dir.h"
-#include "report/results.h"
 
 #define FIRST_SPORT 10000
 
 /* What the writers of a run's files are given. */
-struct page {
+struct sources {
 	struct results results; /* it is first, and most need no more */
 	struct json_object *json;
 };
@@ -124,11 +124,11 @@ static void write_queues(FILE *out, const void *data)
 					 *before = &last[sample->port];
 		uint64_t time_ns = sample->time_ns - (before->time_ns ?: outcome->origin_ns);
 
-		fprintf(out, "%" PRIu64 ",%s,%s,%" PRIu64 ",%.0f,%" PRIu64 "\n", sample->time_ns,
+		fprintf(out, "%" PRIu64 ",%s,%s,%" PRIu64 ",%lld,%" PRIu64 "\n", sample->time_ns,
 			lab_node_of(results->lab, sample->port)->name,
 			lab_port_name(results->lab, sample->port).text, sample->backlog_bytes,
-			(double)(sample->wire_bytes - before->wire_bytes) * 8e9 /
-				(double)(time_ns ?: 1),
+			llrint((double)(sample->wire_bytes - before->wire_bytes) * 8e9 /
+			       (double)(time_ns ?: 1)),
 			sample->marks - before->marks);
 		last[sample->port] = *sample;
 	}
@@ -171,12 +171,13 @@ struct point *series_of_flow(const struct results *results, uint32_t flow, size_
 
 	*count = 0;
 	for (size_t i = 0; i <= outcome->flow_sample_count; i++) {
-		struct flow_sample sample =
-			i < outcome->flow_sample_count ?
-				outcome->flow_samples[i] :
-				(struct flow_sample){ whole.end_ns, whole.bytes, flow };
+		struct flow_sample sample = { whole.end_ns, whole.bytes, flow };
 
-		if (sample.flow != flow || sample.time_ns <= last.time_ns)
+		while (i < outcome->flow_sample_count && outcome->flow_samples[i].flow != flow)
+			i++;
+		if (i < outcome->flow_sample_count)
+			sample = outcome->flow_samples[i];
+		if (sample.time_ns <= last.time_ns)
 			continue;
 		APPEND(points, *count,
 		       (struct point){ (double)sample.time_ns,
@@ -199,27 +200,28 @@ static void write_flows(FILE *out, const void *data)
 		struct point *points = series_of_flow(results, flow, &count);
 
 		for (size_t i = 0; i < count; i++)
-			fprintf(out, "%.0f,%u,%s,%s,%.0f\n", points[i].x, flow,
+			fprintf(out, "%lld,%u,%s,%s,%lld\n", llrint(points[i].x), flow,
 				lab->nodes[transfer_at(results, flow).src].name,
-				lab->nodes[transfer_at(results, flow).dst].name, points[i].y);
+				lab->nodes[transfer_at(results, flow).dst].name,
+				llrint(points[i].y));
 		free(points);
 	}
 }
 
-static void write_report(FILE *out, const void *data)
+static void write_report(struct page *page, const void *data)
 {
-	report_write(out, data, ((const struct page *)data)->json);
+	report_write(page, data, ((const struct sources *)data)->json);
 }
 
 static void write_json(FILE *out, const void *data)
 {
-	json_write(out, ((const struct page *)data)->json);
+	json_write(out, ((const struct sources *)data)->json);
 }
 
 const struct result_file result_files[] = {
 	{ "fct.txt", write_fct },	{ "pfc.txt", write_pfc },
 	{ "pauses.csv", write_pauses }, { "queues.csv", write_queues },
-	{ "flows.csv", write_flows },	{ REPORT_FILE, write_report },
+	{ "flows.csv", write_flows },	{ REPORT_FILE },
 	{ RESULT_FILE, write_json },	{},
 };
 
@@ -227,17 +229,17 @@ int results_write(const struct results *results, struct json_object *json,
 		  const struct output *output, struct error *err)
 {
 	struct json_object *files = json_add_array(json, "files");
-	struct names captures = directory_names(output->draft);
-	const struct page page = { *results, json };
+	struct names others = directory_names(output->draft);
+	const struct sources sources = { *results, json };
+	int ret = page_write(output, REPORT_FILE, write_report, &sources, &others, err);
 
-	for (size_t i = 0; i < captures.count; i++)
-		json_object_array_add(files, json_new_string(captures.items[i]));
-	free_strings(captures.items, captures.count);
+	for (size_t i = 0; i < others.count; i++)
+		json_object_array_add(files, json_new_string(others.items[i]));
+	free_strings(others.items, others.count);
 
-	for (const struct result_file *file = result_files; file->name; file++) {
+	for (const struct result_file *file = result_files; !ret && file->name; file++) {
 		json_object_array_add(files, json_new_string(file->name));
-		if (draft_write(output, file->name, file->write, &page, err))
-			return -1;
+		ret = file->write ? draft_write(output, file->name, file->write, &sources, err) : 0;
 	}
-	return 0;
+	return ret;
 }

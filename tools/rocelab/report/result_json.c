@@ -52,6 +52,12 @@ static int by_value(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
+void sort_numbers(double *values, size_t count)
+{
+	if (count)
+		qsort(values, count, sizeof(*values), by_value);
+}
+
 double *results_times(const struct results *results, bool slowdowns, size_t *count)
 {
 	double *times = checked(calloc(results->lab->flow_count + 1, sizeof(*times)));
@@ -62,7 +68,7 @@ double *results_times(const struct results *results, bool slowdowns, size_t *cou
 			times[(*count)++] =
 				(double)results->outcome->flows[i].fct_ns /
 				(double)(slowdowns ? MAX(results->lab->flows[i].ideal_ns, 1) : 1);
-	qsort(times, *count, sizeof(*times), by_value);
+	sort_numbers(times, *count);
 	return times;
 }
 
@@ -72,7 +78,7 @@ double percentile(const double *sorted, size_t count, double share)
 	return count ? sorted[(size_t)fmax(ceil(share * (double)count), 1) - 1] : NAN;
 }
 
-static double mean(const double *values, size_t count)
+double mean_of_numbers(const double *values, size_t count)
 {
 	double sum = 0;
 
@@ -172,30 +178,38 @@ static void add_settings(struct json_object *json, const struct results *results
 	}
 }
 
-/* The caller frees them. */
-static double *depths_of(const struct outcome *outcome, uint32_t port, size_t *count)
+double *results_depths(const struct outcome *outcome, uint32_t port, size_t *count)
 {
 	double *depths = NULL;
 
 	*count = 0;
 	for (size_t i = 0; i < outcome->port_sample_count; i++)
-		if (outcome->port_samples[i].port == port)
+		if (outcome->port_samples[i].port == port || port == NONE)
 			APPEND(depths, *count, (double)outcome->port_samples[i].backlog_bytes);
-	if (depths)
-		qsort(depths, *count, sizeof(*depths), by_value);
+	sort_numbers(depths, *count);
 	return depths;
 }
 
 /* Of any switch port, with its eight queues' peaks added up. */
-static uint64_t peak_bytes(const struct results *results)
+static void add_deepest(struct json_object *json, const struct results *results)
 {
+	uint32_t deepest = NONE;
 	uint64_t peak = 0;
 
-	for (uint32_t port = 0; port < results->outcome->port_count; port++)
-		if (!lab_node_of(results->lab, port)->is_host)
-			peak = MAX(peak, results->outcome->ports[port]
-						 .queues.value[ROCE_A_QSTAT_PEAK_BYTES]);
-	return peak;
+	for (uint32_t port = 0; port < results->outcome->port_count; port++) {
+		uint64_t bytes =
+			results->outcome->ports[port].queues.value[ROCE_A_QSTAT_PEAK_BYTES];
+
+		if (!lab_node_of(results->lab, port)->is_host && bytes > peak) {
+			deepest = port;
+			peak = bytes;
+		}
+	}
+	add_count(json, "peak_queue_bytes", peak);
+	if (deepest == NONE)
+		json_add(json, "deepest", NULL);
+	else
+		add_port_name(json_add_object(json, "deepest"), results->lab, deepest);
 }
 
 /* It is the busiest of the ports that were watched, and of equals the one with the longest queue. */
@@ -220,11 +234,12 @@ static void add_bottleneck(struct json_object *json, const struct results *resul
 	else
 		add_port_name(json_add_object(json, "bottleneck"), results->lab, best);
 
-	depths = depths_of(outcome, best, &count);
+	depths = results_depths(outcome, best, &count);
 	add_real(json, "utilisation", best == NONE ? NAN : results_use(results, best));
-	add_whole(json, "mean_queue_bytes", mean(depths, count));
+	add_whole(json, "mean_queue_bytes", mean_of_numbers(depths, count));
 	add_whole(json, "p99_queue_bytes", percentile(depths, count, 0.99));
-	add_count(json, "peak_queue_bytes", peak_bytes(results));
+	add_deepest(json, results);
+	depths_add_json(json, results, best);
 	free(depths);
 }
 
@@ -241,10 +256,10 @@ static void add_completion(struct json_object *json, const struct results *resul
 	add_count(json, "unfinished", results->lab->flow_count - count);
 	if (!results->outcome->programs.present)
 		add_whole(json, "goodput", bytes * 8e9 / (double)duration_ns(results));
-	add_whole(json, "mean_fct_ns", mean(times, count));
+	add_whole(json, "mean_fct_ns", mean_of_numbers(times, count));
 	add_whole(json, "p99_fct_ns", percentile(times, count, 0.99));
 	add_whole(json, "max_fct_ns", percentile(times, count, 1));
-	add_real(json, "mean_slowdown", mean(slowdowns, count));
+	add_real(json, "mean_slowdown", mean_of_numbers(slowdowns, count));
 	free(slowdowns);
 	free(times);
 }
@@ -272,9 +287,10 @@ struct port_result results_all_ports(const struct results *results)
 
 static void add_totals(struct json_object *json, const struct results *results)
 {
-	static const unsigned int attrs[] = { ROCE_A_QSTAT_DROPS, ROCE_A_QSTAT_XOFF_SENT,
-					      ROCE_A_QSTAT_XOFF_EVENTS, ROCE_A_QSTAT_CE_MARKED,
-					      ROCE_A_QSTAT_WATCHDOG_STORMS };
+	static const unsigned int attrs[] = {
+		ROCE_A_QSTAT_DROPS,	ROCE_A_QSTAT_XOFF_SENT,	      ROCE_A_QSTAT_XOFF_EVENTS,
+		ROCE_A_QSTAT_CE_MARKED, ROCE_A_QSTAT_WATCHDOG_STORMS, ROCE_A_QSTAT_TRIM_PACKETS
+	};
 	const struct outcome *outcome = results->outcome;
 	struct port_result all = results_all_ports(results);
 
@@ -346,6 +362,7 @@ struct json_object *results_json(const struct results *results)
 	add_machine(json, results->outcome);
 	add_settings(json, results);
 	add_flows(json, results);
+	slowdowns_add_json(json);
 	add_ports(json, results);
 	return json;
 }

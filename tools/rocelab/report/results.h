@@ -24,6 +24,10 @@ double results_paused(const struct results *results, uint32_t port);
 
 /* Of the flows that finished, in order. The caller frees them. */
 double *results_times(const struct results *results, bool slowdowns, size_t *count);
+void sort_numbers(double *values, size_t count);
+double mean_of_numbers(const double *values, size_t count);
+/* The samples of a port, or with NONE of all that were watched; in order. The caller frees them. */
+double *results_depths(const struct outcome *outcome, uint32_t port, size_t *count);
 double percentile(const double *sorted, size_t count, double share);
 
 /* fidelity.c */
@@ -36,6 +40,11 @@ bool result_is_trusted(struct json_object *result);
 void programs_add_json(struct json_object *json, const struct results *results);
 void programs_print(FILE *out, struct json_object *result);
 uint64_t programs_looped_packets(const struct port_result *port);
+
+/* distributions.c. The second is made of a result's flows, so it can be added to an older one. */
+#define DISTRIBUTION_KEYS "queue_percentiles", "slowdown_by_size"
+void depths_add_json(struct json_object *json, const struct results *results, uint32_t bottleneck);
+void slowdowns_add_json(struct json_object *json);
 
 /* uplinks.c */
 void uplinks_add_json(struct json_object *json, const struct results *results);
@@ -68,6 +77,8 @@ struct metric {
 	const char *key, *heading;
 	enum metric_unit unit;
 	enum metric_shown shown;
+	const char *place; /* the member that names the port or the switch that it is about */
+	bool has_no_column; /* in sweep.csv, whose columns are released */
 };
 
 /* A sweep runs no command, and so has only the second. */
@@ -105,7 +116,7 @@ struct point *series_of_flow(const struct results *results, uint32_t flow, size_
 /* Those that every run has. The last has no name. */
 struct result_file {
 	const char *name;
-	file_writer write;
+	file_writer write; /* NULL for the page, which brings its figures */
 };
 
 extern const struct result_file result_files[];
@@ -117,10 +128,8 @@ int results_write(const struct results *results, struct json_object *json,
 		  const struct output *output, struct error *err);
 void csv_text(FILE *out, const char *text);
 
-/* html_report.c */
-void report_write(FILE *out, const struct results *results, struct json_object *json);
-
-/* compare.c */
+/* compare.c. With a @directory, it writes a page and its figures there too. */
+#define COMPARISON_TITLE "rocelab compare"
 int compare_runs(char **directories, size_t count, const char *directory, struct error *err);
 
 #endif /* ROCELAB_RESULTS_H */

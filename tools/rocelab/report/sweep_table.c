@@ -57,7 +57,9 @@ struct json_object *sweep_run_json(const struct sweep_run *run)
 	result = json_add_object(json, "result");
 	for (const struct metric *metric = metrics; metric->key; metric++)
 		json_add(result, metric->key, json_object_get(member(run->result, metric->key)));
-	json_add(result, "fidelity", json_object_get(member(run->result, "fidelity")));
+	for (const char *const *key = (const char *[]){ "fidelity", DISTRIBUTION_KEYS, NULL }; *key;
+	     key++)
+		json_add(result, *key, json_object_get(member(run->result, *key)));
 	return json;
 }
 
@@ -93,6 +95,23 @@ static const char *status_of(const struct sweep_run *run)
 	return !run->result ? "refused" : result_is_trusted(run->result) ? "ok" : "untrusted";
 }
 
+/* Why it was refused, or is not to be trusted. */
+static void write_reason(FILE *csv, const struct sweep_run *run)
+{
+	struct json_object *fidelity = member(run->result, "fidelity");
+	char *reason;
+	size_t len;
+	FILE *out = checked(open_memstream(&reason, &len));
+
+	fputs(run->result ? "" : run->refusal, out);
+	for (size_t i = 0; i < member_count(fidelity, "doubts"); i++)
+		fprintf(out, "%s%s", i ? ". " : "",
+			json_object_get_string(member_at(fidelity, "doubts", i)) ?: "");
+	fclose(out);
+	csv_text(csv, checked(reason));
+	free(reason);
+}
+
 static void sweep_write_csv(FILE *out, const void *data)
 {
 	const struct sweep_table *table = data;
@@ -104,7 +123,8 @@ static void sweep_write_csv(FILE *out, const void *data)
 	}
 	fputs("seed,status", out);
 	for (const struct metric *metric = metrics; metric->key; metric++)
-		fprintf(out, ",%s", metric->key);
+		if (!metric->has_no_column)
+			fprintf(out, ",%s", metric->key);
 	fputs(",reason\n", out);
 
 	for (const struct sweep_run *run = table->runs; run < table->runs + table->count; run++) {
@@ -117,15 +137,16 @@ static void sweep_write_csv(FILE *out, const void *data)
 		}
 		fprintf(out, "%" PRIu64 ",%s,", run->seed, status_of(run));
 		for (const struct metric *metric = metrics; metric->key; metric++)
-			fprintf(out, "%s,", member_text(run->result, metric->key));
-		csv_text(out, run->result ? "" : run->refusal);
+			if (!metric->has_no_column)
+				fprintf(out, "%s,", member_text(run->result, metric->key));
+		write_reason(out, run);
 		fputc('\n', out);
 	}
 }
 
 /* A dot for each seed, and a cross on the axis for a refusal. Return the mean, or not a number. */
 static double draw_point(const struct chart *chart, const struct sweep_table *table,
-			 const struct metric *metric, size_t point)
+			 const struct metric *metric, size_t point, const char *label)
 {
 	double x = chart_x(chart, (double)point), sum = 0, count = 0, value;
 	size_t seeds = table->seeds ?: 1;
@@ -139,10 +160,9 @@ static double draw_point(const struct chart *chart, const struct sweep_table *ta
 				x - 5, chart_y(chart, 0) - 2);
 		if (!metric_value(run->result, metric, &value))
 			continue;
-		fprintf(chart->out,
-			"<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"><title>%s</title></circle>",
-			x, chart_y(chart, value), series_colour(!result_is_trusted(run->result)),
-			metric_format(metric->unit, value).text);
+		chart_dot(chart, (struct point){ (double)point, value },
+			  !result_is_trusted(run->result), metric_format(metric->unit, value).text);
+		chart_datum(chart, label, (double)point, value);
 		sum += value;
 		count++;
 	}
@@ -150,13 +170,16 @@ static double draw_point(const struct chart *chart, const struct sweep_table *ta
 }
 
 /* A line joins the means of the points that differ only in the last sweep. */
-static void draw_metric(FILE *out, const struct sweep_table *table, const struct metric *metric)
+static void draw_metric(struct page *page, const struct sweep_table *table,
+			const struct metric *metric)
 {
-	struct chart chart = { out,
+	struct chart chart = { page,
 			       520,
-			       200,
-			       { -0.5, (double)table->points - 0.5, .own_ticks = true },
-			       { .unit = metric->unit } };
+			       214,
+			       { -0.5, (double)table->points - 0.5,
+				 .name = table->sweep_count == 1 ? table->sweeps->key : "",
+				 .column = "point", .own_ticks = true },
+			       { .unit = metric->unit, .column = metric->key } };
 	size_t stretch = table->sweep_count ? table->sweeps[table->sweep_count - 1].count : 1;
 	struct point ends[2] = { { 0, NAN } };
 	double value;
@@ -164,17 +187,21 @@ static void draw_metric(FILE *out, const struct sweep_table *table, const struct
 	for (size_t i = 0; i < table->count; i++)
 		if (metric_value(table->runs[i].result, metric, &value))
 			chart.y.high = fmax(chart.y.high, value);
-	chart_begin(&chart, metric->heading);
+	chart_begin(&chart, metric->key, metric->heading);
 
 	for (size_t point = 0; point < table->points; point++, ends[0] = ends[1]) {
 		char *label = sweep_label(table, point);
 
-		ends[1] = (struct point){ (double)point, draw_point(&chart, table, metric, point) };
+		ends[1] = (struct point){ (double)point,
+					  draw_point(&chart, table, metric, point, label) };
 		if (point % stretch && !isnan(ends[0].y + ends[1].y))
-			chart_line(&chart, ends, 2, 0, "mean");
+			fprintf(chart.out,
+				"<polyline stroke=\"%s\" points=\"%.1f,%.1f %.1f,%.1f\"/>",
+				series_colour(0), chart_x(&chart, ends[0].x),
+				chart_y(&chart, ends[0].y), chart_x(&chart, ends[1].x),
+				chart_y(&chart, ends[1].y));
 		if (point % (table->points / MAX_LABELLED + 1) == 0)
-			chart_label(&chart, chart_x(&chart, (double)point), chart.height - 8,
-				    "middle", label);
+			chart_tick(&chart, (double)point, label);
 		free(label);
 	}
 	chart_end(&chart);
@@ -212,18 +239,41 @@ static void write_row(FILE *out, const struct sweep_table *table, size_t index)
 	fputs("</tr>", out);
 }
 
-static void sweep_write_page(FILE *out, const void *data)
+static void draw_distributions(struct page *page, const struct sweep_table *table)
+{
+	struct json_object **results = checked(calloc(table->count, sizeof(struct json_object *)));
+	char **labels = NULL;
+	size_t count = 0;
+
+	for (const struct sweep_run *run = table->runs; run < table->runs + table->count; run++) {
+		if (!run->result)
+			continue;
+		results[count] = run->result;
+		APPEND(labels, count,
+		       table->sweep_count ? sweep_label(table, run->point) :
+					    formatted("seed %" PRIu64, run->seed));
+	}
+	if (count)
+		distributions_draw(page, results, (const char *const *)labels, count);
+	free_strings(labels, count);
+	free(results);
+}
+
+static void sweep_write_page(struct page *page, const void *data)
 {
 	const struct sweep_table *table = data;
+	FILE *out = page->out;
 
 	page_begin(out, table->name);
 	fputs("<p class=\"dim\">A dot is one seed, and an orange one is not to be trusted. A cross is a point that was refused.</p><div class=\"row\">",
 	      out);
 	for (const struct metric *metric = metrics; metric->key; metric++)
 		if (is_plotted(metric))
-			draw_metric(out, table, metric);
+			draw_metric(page, table, metric);
+	fputs("</div>", out);
+	draw_distributions(page, table);
 
-	fputs("</div><h2>Runs</h2><div class=\"scroll\"><table><tr><th>run</th>", out);
+	fputs("<h2>Runs</h2><div class=\"scroll\"><table><tr><th>run</th>", out);
 	for (size_t i = 0; i < table->sweep_count; i++)
 		html_element(out, "th", table->sweeps[i].key);
 	fputs("<th>seed</th><th>status</th>", out);
@@ -240,10 +290,16 @@ static void sweep_write_page(FILE *out, const void *data)
 
 int sweep_table_add(struct output *output, const struct sweep_table *table, struct error *err)
 {
+	struct names figures = {};
+	int ret = draft_write(output, SWEEP_FILE, sweep_write_csv, table, err) ?:
+			  page_write(output, "sweep.html", sweep_write_page, table, &figures, err);
+
+	for (size_t i = 0; i < figures.count; i++)
+		output_add(output, figures.items[i], figures.items[i]);
+	free_strings(figures.items, figures.count);
 	output_add(output, "sweep.html", REPORT_FILE);
 	output_add(output, SWEEP_FILE, SWEEP_FILE);
-	return -(draft_write(output, SWEEP_FILE, sweep_write_csv, table, err) ||
-		 draft_write(output, "sweep.html", sweep_write_page, table, err));
+	return ret;
 }
 
 /* Of one point's runs. A run with a flow that did not finish has no such time. */

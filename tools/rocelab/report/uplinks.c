@@ -10,6 +10,9 @@
 
 #define MAX_DRAWN 16
 
+/* If no uplink of a switch is used for more of the time, nothing waits for their imbalance. */
+#define IDLE_USE 0.2
+
 /* Those that carry only ACKs do not count. */
 static bool is_uplink(const struct lab *lab, uint32_t port)
 {
@@ -19,7 +22,7 @@ static bool is_uplink(const struct lab *lab, uint32_t port)
 	       lab_node_of(lab, port ^ 1)->tier > node->tier;
 }
 
-/* Return the imbalance: how far the least used one is below the most used, as a share of that. */
+/* The imbalance is how far the least used one is below the most used. Return it, unless they are idle. */
 static double add_switch(struct json_object *json, const struct results *results,
 			 const uint32_t *ports, size_t count)
 {
@@ -39,7 +42,7 @@ static double add_switch(struct json_object *json, const struct results *results
 	}
 	imbalance = most > 0 ? 1 - least / most : 0;
 	add_real(json, "imbalance", imbalance);
-	return imbalance;
+	return most < IDLE_USE ? 0 : imbalance;
 }
 
 struct uplinks {
@@ -52,6 +55,7 @@ void uplinks_add_json(struct json_object *json, const struct results *results)
 	struct json_object *array = json_add_array(json, "uplinks");
 	const struct lab *lab = results->lab;
 	struct uplinks *all = checked(calloc(lab->node_count, sizeof(*all)));
+	const struct node *place = NULL;
 	double worst = NAN;
 
 	for (uint32_t port = 0; port < lab_port_count(lab); port++) {
@@ -61,13 +65,21 @@ void uplinks_add_json(struct json_object *json, const struct results *results)
 			APPEND(own->ports, own->count, port);
 	}
 	for (struct uplinks *own = all; own < all + lab->node_count; own++) {
-		if (own->count > 1)
-			worst = fmax(worst, add_switch(json_append_object(array), results,
-						       own->ports, own->count));
+		double imbalance = own->count > 1 ? add_switch(json_append_object(array), results,
+							       own->ports, own->count) :
+						    NAN;
+
+		if (imbalance > fmax(worst, 0))
+			place = &lab->nodes[own - all];
+		worst = fmax(worst, imbalance);
 		free(own->ports);
 	}
 	free(all);
 	add_real(json, "uplink_imbalance", worst);
+	if (place)
+		json_add_string(json_add_object(json, "least_balanced"), "node", place->name);
+	else
+		json_add(json, "least_balanced", NULL);
 }
 
 static void draw_switch(FILE *out, struct json_object *json)
