@@ -40,6 +40,12 @@ enum roce_cc_param {
 	ROCE_NSCC_REFERENCE_RTT,
 	ROCE_NSCC_IDLE_DELAY,
 	ROCE_NSCC_QUICK_ADAPT,
+	ROCE_SWIFT_TARGET,
+	ROCE_SWIFT_RANGE,
+	ROCE_SWIFT_AI,
+	ROCE_SWIFT_BETA,
+	ROCE_SWIFT_MAX_DECREASE,
+	ROCE_SWIFT_MAX_WINDOW,
 	ROCE_CC_PARAMS,
 };
 
@@ -50,6 +56,7 @@ extern const struct roce_cc_ops roce_dctcp_ops;
 extern const struct roce_cc_ops roce_timely_ops;
 extern const struct roce_cc_ops roce_hpcc_ops;
 extern const struct roce_cc_ops roce_nscc_ops;
+extern const struct roce_cc_ops roce_swift_ops;
 /* END GENERATED */
 
 #define ROCE_CC_MAX_BDP	SZ_1G

@@ -122,6 +122,7 @@ enum roce_cc_kind {
 	ROCE_CC_TIMELY,
 	ROCE_CC_HPCC,
 	ROCE_CC_NSCC,
+	ROCE_CC_SWIFT,
 };
 
 enum roce_dcqcn_preset {
@@ -248,6 +249,7 @@ enum {
 	ROCE_A_CC_TIMELY,
 	ROCE_A_CC_HPCC,
 	ROCE_A_CC_NSCC,
+	ROCE_A_CC_SWIFT,
 	__ROCE_A_CC_MAX,
 };
 
@@ -261,6 +263,7 @@ enum {
 	ROCE_A_CC_FLOW_TIMELY,
 	ROCE_A_CC_FLOW_HPCC,
 	ROCE_A_CC_FLOW_NSCC,
+	ROCE_A_CC_FLOW_SWIFT,
 	__ROCE_A_CC_FLOW_MAX,
 };
 
@@ -545,6 +548,34 @@ enum {
 };
 
 #define ROCE_A_NSCC_FLOW_MAX (__ROCE_A_NSCC_FLOW_MAX - 1)
+
+/* Inside ROCE_A_CC_SWIFT. */
+enum {
+	ROCE_A_SWIFT_UNSPEC,
+	ROCE_A_SWIFT_PAD,
+	ROCE_A_SWIFT_DEFAULT,		/* u64; as for the port */
+	ROCE_A_SWIFT_EXPLICIT,		/* u64; as for the port */
+	ROCE_A_SWIFT_TARGET,		/* u64, time */
+	ROCE_A_SWIFT_RANGE,		/* u64, time */
+	ROCE_A_SWIFT_AI,		/* u64, a share that may be above one */
+	ROCE_A_SWIFT_BETA,		/* u64, share */
+	ROCE_A_SWIFT_MAX_DECREASE,	/* u64, share */
+	ROCE_A_SWIFT_MAX_WINDOW,	/* u64, size */
+	__ROCE_A_SWIFT_MAX,
+};
+
+#define ROCE_A_SWIFT_MAX (__ROCE_A_SWIFT_MAX - 1)
+
+/* Inside ROCE_A_CC_FLOW_SWIFT. */
+enum {
+	ROCE_A_SWIFT_FLOW_UNSPEC,
+	ROCE_A_SWIFT_FLOW_PAD,
+	ROCE_A_SWIFT_FLOW_TARGET_RTT,	/* u64, time; dump: the target for its window */
+	ROCE_A_SWIFT_FLOW_AVERAGE_RTT,	/* u64, time; dump: its smoothed round trip */
+	__ROCE_A_SWIFT_FLOW_MAX,
+};
+
+#define ROCE_A_SWIFT_FLOW_MAX (__ROCE_A_SWIFT_FLOW_MAX - 1)
 
 /* END GENERATED */
 

@@ -63,7 +63,7 @@ definitions:
   -
     type: enum
     name: cc
-    entries: ["none", "dcqcn", "dctcp", "timely", "hpcc", "nscc"]
+    entries: ["none", "dcqcn", "dctcp", "timely", "hpcc", "nscc", "swift"]
   -
     type: enum
     name: dcqcn-preset
@@ -471,6 +471,11 @@ attribute-sets:
         type: nest
         nested-attributes: nscc
         doc: "of nscc"
+      -
+        name: swift
+        type: nest
+        nested-attributes: swift
+        doc: "of swift"
   -
     name: cc-flow
     name-prefix: roce-a-cc-flow-
@@ -500,6 +505,11 @@ attribute-sets:
         type: nest
         nested-attributes: nscc-flow
         doc: "of nscc"
+      -
+        name: swift
+        type: nest
+        nested-attributes: swift-flow
+        doc: "of swift"
   -
     name: switch
     name-prefix: roce-a-switch-
@@ -1171,6 +1181,60 @@ attribute-sets:
         name: base-rtt
         type: u64
         doc: "its shortest round trip"
+  -
+    name: swift
+    name-prefix: roce-a-swift-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: default
+        type: u64
+        doc: "as for the port"
+      -
+        name: explicit
+        type: u64
+        doc: "as for the port"
+      -
+        name: target
+        type: u64
+        doc: "round trip that it aims at"
+      -
+        name: range
+        type: u64
+        doc: "the most that a small window adds"
+      -
+        name: ai
+        type: u64
+        doc: "packets more in a round trip"
+      -
+        name: beta
+        type: u64
+        doc: "how hard it decreases"
+      -
+        name: max-decrease
+        type: u64
+        doc: "the most that goes at once"
+      -
+        name: max-window
+        type: u64
+        doc: "also its first"
+  -
+    name: swift-flow
+    name-prefix: roce-a-swift-flow-
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: target-rtt
+        type: u64
+        doc: "the target for its window"
+      -
+        name: average-rtt
+        type: u64
+        doc: "its smoothed round trip"
 # END GENERATED
   -
     name: check
