@@ -68,6 +68,21 @@ def a_production_switch():
     has(netns.json("switch show"), buffer=12766208)
 
 
+@case(("48", "5", 48, 5), ("from-tc", "dynamic", 10, 2), ("0", "dynamic", 0, 0))
+def packet_trimming(dscp_value, queue_index, dscp, queue):
+    db, netns = json.loads(TEXT), Links(2).netns
+    db["BUFFER_PROFILE"]["lossy"]["packet_discard_action"] = "trim"
+    db["PORT_QOS_MAP"]["global"]["tc_to_dscp_map"] = "T"
+    db["TC_TO_DSCP_MAP"] = {"T": {"8": "10"}}
+    db["SWITCH_TRIMMING"] = {"GLOBAL": {"size": "256", "dscp_value": dscp_value, "tc_value": "8",
+                                        "queue_index": queue_index}}
+    report = imports.load(netns, json.dumps(db), MAP)
+    first, second = netns.json("port show")
+    equal(column(first, "trim")[:3] + column(second, "trim")[:1], [256 * bool(queue), 256, 0, 0])
+    has(first["queues"][1], trim_dscp=dscp, trim_queue=queue)
+    equal("queue 0 carries the trimmed packets" in report, not queue)
+
+
 @case()
 def older_references_lists_and_ranges():
     netns = Links(2).netns

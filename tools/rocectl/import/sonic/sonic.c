@@ -4,8 +4,10 @@
  * priority groups and queues where a port has one number, which is the queue's.
  */
 
+#include <linux/if_ether.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "import/common/transcript.h"
 #include "import/sonic/port_keys.h"
@@ -14,6 +16,8 @@
 #define MAX_CLASS 15
 #define MAX_QUEUE 255
 #define MBIT 1000000
+#define DEFAULT_TRIM_BYTES 128
+#define MAX_TRIM_BYTES 1024
 
 struct sonic {
 	struct import *im;
@@ -257,6 +261,53 @@ static void import_lossless(struct sonic *so, unsigned int queue, struct values 
 			"some lossless queues have no BUFFER_PG profile, so their pause thresholds are static and follow their WRED's");
 }
 
+static bool is_word(struct sonic *so, const struct entry *entry, const char *field,
+		    const char *word)
+{
+	return !strcmp(configdb_text(&so->db, entry, field) ?: "", word);
+}
+
+static unsigned int trimmed_dscp(struct sonic *so, const struct entry *trimming)
+{
+	struct entry map;
+	int64_t value = 0;
+
+	if (!is_word(so, trimming, "dscp_value", "from-tc")) {
+		configdb_number(&so->db, trimming, "dscp_value", 0, ROCE_DSCPS - 1, &value);
+		return value;
+	}
+	map = map_of_port(so, "tc_to_dscp_map", "TC_TO_DSCP_MAP");
+	configdb_number(&so->db, trimming, "tc_value", 0, MAX_CLASS, &value);
+	return look_up(so, &map, value, ROCE_DSCPS - 1, 0);
+}
+
+/* The queue that carries trimmed packets cannot trim into itself. */
+static void import_trimming(struct sonic *so, const struct entry *profile, unsigned int i)
+{
+	static const char *const actions[] = { "drop", "trim", NULL };
+	struct values *values = &so->settings->queues[i];
+	uint64_t bytes = DEFAULT_TRIM_BYTES;
+	struct entry trimming;
+	unsigned int dscp;
+	int64_t queue;
+
+	if (configdb_choice(&so->db, profile, "packet_discard_action", actions) != 1)
+		return;
+	trimming = configdb_entry(&so->db, "SWITCH_TRIMMING", "GLOBAL");
+	read_size(so, &trimming, "size", MAX_TRIM_BYTES, &bytes);
+	dscp = trimmed_dscp(so, &trimming);
+	queue = so->settings->dscp_map[dscp];
+	if (!is_word(so, &trimming, "queue_index", "dynamic"))
+		configdb_number(&so->db, &trimming, "queue_index", 0, ROCE_QUEUES - 1, &queue);
+	if (queue == i) {
+		import_note(so->im, "queue %u carries the trimmed packets, so it does not trim", i);
+		return;
+	}
+	values_put(values, ROCE_A_QUEUE_TRIM, MAX(bytes, ETH_ZLEN));
+	values_put(values, ROCE_A_QUEUE_TRIM_DSCP, dscp);
+	values_put(values, ROCE_A_QUEUE_TRIM_QUEUE, queue);
+}
+
 static void import_queue(struct sonic *so, unsigned int i, bool lossless)
 {
 	struct entry queue = port_keys_entry(&so->keys, so->port, TABLE_QUEUE, i), profile;
@@ -278,6 +329,7 @@ static void import_queue(struct sonic *so, unsigned int i, bool lossless)
 	limit = import_buffer(so, &profile, values);
 	if (limit)
 		values_put(values, ROCE_A_QUEUE_LIMIT, limit);
+	import_trimming(so, &profile, i);
 }
 
 static void import_watchdog(struct sonic *so, struct values *port)
