@@ -101,7 +101,8 @@ port:
          hash-policy, mtu, port-on-bridge, bare-peer, bridge-between, bare-member, veth-ring,
          veth-rps, backlog, device-drops, link-down, memory-pressure, rate-not-reached, other-rdma,
          rxe-netns, mirred, driver-dcb, control-queue, global-pause, dcbx-agent, port-replaced,
-         port-on-port, port-on-tunnel, tunnel-dscp, tunnel-match, tunnel-opaque, tunnel-mtu]
+         port-on-port, port-on-tunnel, tunnel-dscp, tunnel-match, tunnel-opaque, tunnel-mtu,
+         no-telemetry, no-feedback]
     dscp-map:
       {id: 8, type: dscp, map: ROCE_DSCPS, argument: "DSCP:QUEUE...",
        help: "such as 26:3, 24-31:3 or all:0"}

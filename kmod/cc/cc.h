@@ -74,6 +74,7 @@ struct roce_cc {
 	const struct roce_cc_ops *ops;	/* NULL for "cc none" */
 	u64 line_bps;
 	u64 base_rtt_ns;
+	bool knows_base_rtt;		/* else it is the default, which only allows for a fabric */
 	u32 window_bytes;		/* for ->configure(): at the line rate, or 0 */
 	u64 priv[10];
 };

@@ -29,6 +29,9 @@
 #define MIN_LOAD	(ROCE_SHARE_ONE / 1000)
 #define MAX_QUEUE_BDPS	1000
 
+/* In a base round trip. The load lags by that time, so more on a short path would oscillate. */
+#define MAX_ROUNDS	3
+
 struct params {
 	u64 ai_bps, min_bps;
 	u32 target, stages;
@@ -113,20 +116,25 @@ static void hpcc_acked(const struct roce_cc *cc, struct roce_cc_flow *flow,
 {
 	const struct params *p = roce_cc_priv(cc, const struct params);
 	struct state *s = roce_cc_priv(flow, struct state);
-	bool ends_round = roce_cc_ends_round(&s->round_ns, ack), scales;
+	bool ends_round = ack->now - s->round_ns >= div_u64(cc->base_rtt_ns, MAX_ROUNDS) &&
+			  roce_cc_ends_round(&s->round_ns, ack);
+	bool has_load, scales;
 	u64 bps = s->reference_bps;
 
-	if (ack->sent_ns < s->recorded_ns || !(ends_round || p->fast_react) ||
-	    !update_load(cc, s, ack))
+	if (ack->sent_ns < s->recorded_ns || !(ends_round || p->fast_react))
+		return;
+	/* With nothing to learn it still increases, or a slowed flow would stay so. */
+	has_load = update_load(cc, s, ack);
+	if (!has_load && !ends_round)
 		return;
 
-	scales = s->load >= p->target || s->stage >= p->stages;
+	scales = has_load && (s->load >= p->target || s->stage >= p->stages);
 	if (scales)
 		bps = mul_u64_u64_div_u64(bps, p->target, max_t(u64, s->load, MIN_LOAD));
 	roce_cc_set_rate(cc, flow, bps + p->ai_bps, p->min_bps);
 	if (ends_round) {
 		s->reference_bps = roce_cc_rate(cc, flow);
-		s->stage = scales ? 0 : s->stage + 1;
+		s->stage = scales ? 0 : s->stage + has_load;
 	}
 }
 

@@ -192,16 +192,24 @@ static void adjust(const struct roce_cc *cc, struct roce_cc_flow *flow, u64 now)
 	s->received = 0;
 }
 
+/* A late flow takes the others' queue for its path. Only a true base-rtt keeps that error small. */
+static u64 base_rtt_of(const struct roce_cc *cc, const struct state *s,
+		       const struct roce_cc_ack *ack)
+{
+	return cc->knows_base_rtt ? min(ack->rtt_ns, s->base_rtt_ns) : cc->base_rtt_ns;
+}
+
 static void nscc_acked(const struct roce_cc *cc, struct roce_cc_flow *flow,
 		       const struct roce_cc_ack *ack)
 {
 	const struct params *p = roce_cc_priv(cc, const struct params);
 	struct state *s = roce_cc_priv(flow, struct state);
-	u64 delay_ns;
+	u64 base_ns = base_rtt_of(cc, s, ack), delay_ns;
 
-	if (ack->rtt_ns < s->base_rtt_ns)
-		set_base_rtt(cc, s, ack->rtt_ns);
-	delay_ns = ack->rtt_ns - s->base_rtt_ns;
+	/* Once in a period too, since the port's settings may have changed. */
+	if (base_ns < s->base_rtt_ns || ack->now > s->period_end_ns)
+		set_base_rtt(cc, s, base_ns);
+	delay_ns = ack->rtt_ns - min(ack->rtt_ns, s->base_rtt_ns);
 	/* A long delay without a mark is of a queue that has gone. */
 	average_delay(s, !ack->marked && delay_ns > p->target_ns ? s->base_rtt_ns / 4 : delay_ns);
 

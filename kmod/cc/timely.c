@@ -12,7 +12,7 @@
  * kind: 3
  * parameters:
  *   low: {id: 4, type: time, default: 1.25 rtt, help: a shorter round trip is good}
- *   high: {id: 5, type: time, min: 1ns, default: 3 rtt, help: a longer one is bad}
+ *   high: {id: 5, type: time, min: 1ns, default: 2.25 rtt, help: a longer one is bad}
  *   min-rtt: {id: 6, type: time, min: 1ns, default: 4 rtt, help: what a gradient is a share of}
  *   alpha: {id: 7, type: fraction, default: 0.875, help: weight of the newest change}
  *   beta: {id: 8, type: fraction, default: 0.8, help: how hard it decreases}

@@ -193,7 +193,7 @@ const struct roce_setting roce_cc_settings[ROCE_CC_PARAMS] = {
 		.preset = 1250000000ULL, .scale = ROCE_OF_RTT },
 	[ROCE_TIMELY_HIGH] = { .name = "timely-high", .roles = ROCE_ON_HOST, .unit = ROCE_UNIT_TIME,
 		.cc = ROCE_CC_TIMELY, .attr = ROCE_A_TIMELY_HIGH, .min = 1, .max = ROCE_MAX_TIME,
-		.preset = 3000000000ULL, .scale = ROCE_OF_RTT },
+		.preset = 2250000000ULL, .scale = ROCE_OF_RTT },
 	[ROCE_TIMELY_MIN_RTT] = { .name = "timely-min-rtt", .roles = ROCE_ON_HOST,
 		.unit = ROCE_UNIT_TIME, .cc = ROCE_CC_TIMELY, .attr = ROCE_A_TIMELY_MIN_RTT,
 		.min = 1, .max = ROCE_MAX_TIME, .preset = 4000000000ULL, .scale = ROCE_OF_RTT },

@@ -57,14 +57,12 @@ int roce_parse_cc(struct roce_request *req, const struct nlattr *params,
 	struct nlattr *nest, *attr;
 	int nests_left, attrs_left;
 
-	nla_for_each_nested(nest, params, nests_left)
-	{
+	nla_for_each_nested(nest, params, nests_left) {
 		if (!nla_type(nest) || nla_type(nest) > ROCE_A_CC_MAX) {
 			NL_SET_ERR_MSG_ATTR(extack, nest, "unknown congestion control");
 			return -EINVAL;
 		}
-		nla_for_each_nested(attr, nest, attrs_left)
-		{
+		nla_for_each_nested(attr, nest, attrs_left) {
 			if (take_attr(req, nla_type(nest), attr))
 				continue;
 			NL_SET_ERR_MSG_ATTR(extack, attr,

@@ -14,6 +14,7 @@ struct level {
 	const struct nla_policy *policy;
 	unsigned int max;
 	int pad, explicit;
+	u64 rare;	/* a reply has little room, so these are in it only if one of them was set */
 };
 
 static const struct level port_level = {
@@ -30,6 +31,7 @@ static const struct level queue_level = {
 	.max = ROCE_A_QUEUE_MAX,
 	.pad = ROCE_A_QUEUE_PAD,
 	.explicit = ROCE_A_QUEUE_EXPLICIT,
+	.rare = ROCE_QUEUE_BIT(TRIM) | ROCE_QUEUE_BIT(TRIM_DSCP) | ROCE_QUEUE_BIT(TRIM_QUEUE),
 };
 
 static const struct level switch_level = {
@@ -133,12 +135,13 @@ int roce_message_parse(struct roce_message *msg, const struct nlattr *opt,
 static int put_values(struct sk_buff *skb, const struct level *level, const struct roce_config *cfg,
 		      const struct roce_values *values)
 {
+	u64 left_out = level->rare & values->explicit ? 0 : level->rare;
 	unsigned int attr;
 	int err;
 
 	err = nla_put_u64_64bit(skb, level->explicit, values->explicit, level->pad);
 	for (attr = 0; !err && attr <= level->max; attr++) {
-		if (!level->settings[attr].name ||
+		if (!level->settings[attr].name || left_out & BIT_ULL(attr) ||
 		    (cfg && !roce_config_has(cfg, &level->settings[attr])))
 			continue;
 		if (level->policy[attr].type == NLA_U64)

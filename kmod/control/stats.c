@@ -51,13 +51,22 @@ static_assert(ROCE_A_PSTAT_MAX < 64 && ROCE_A_QSTAT_MAX < 64 && ROCE_A_SSTAT_MAX
 /* Which counters of a port, a queue or a switch are not plain counts. */
 struct kinds {
 	unsigned int max;
+	unsigned int max_promised;	/* early readers count on these being there, even as 0 */
 	int pad, recent_nest, total_nest;
 	u64 levels;		/* what is there now; clearing leaves it */
 	u64 peaks;		/* these restart, and the snapshot keeps the highest before */
 };
 
+/* Which counters a message has room for while they are 0. */
+enum zeros {
+	NO_ZEROS,
+	PROMISED_ZEROS,
+	ALL_ZEROS,
+};
+
 static const struct kinds port_kinds = {
 	.max = ROCE_A_PSTAT_MAX,
+	.max_promised = ROCE_A_PSTAT_SFC_PROXIED,
 	.pad = ROCE_A_PSTAT_PAD,
 	.recent_nest = ROCE_A_STATS_PORT,
 	.total_nest = ROCE_A_STATS_PORT_TOTAL,
@@ -67,6 +76,7 @@ static const struct kinds port_kinds = {
 
 static const struct kinds queue_kinds = {
 	.max = ROCE_A_QSTAT_MAX,
+	.max_promised = ROCE_A_QSTAT_CREDIT_RECEIVED,
 	.pad = ROCE_A_QSTAT_PAD,
 	.recent_nest = ROCE_A_STATS_QUEUE,
 	.total_nest = ROCE_A_STATS_QUEUE_TOTAL,
@@ -194,10 +204,10 @@ void roce_stats_clear(struct roce_port *port, const struct nlattr *note)
 }
 
 static int put_view(struct sk_buff *skb, int type, const struct kinds *kinds, const u64 *stat,
-		    const u64 *cleared, bool zeros)
+		    const u64 *cleared, enum zeros zeros)
 {
+	unsigned int attr, last = zeros == ALL_ZEROS ? kinds->max : zeros ? kinds->max_promised : 0;
 	struct nlattr *nest = nla_nest_start(skb, type);
-	unsigned int attr;
 
 	if (!nest)
 		return -1;
@@ -206,7 +216,7 @@ static int put_view(struct sk_buff *skb, int type, const struct kinds *kinds, co
 		u64 value = type == kinds->total_nest ? total(kinds, attr, stat, cleared) :
 							recent(kinds, attr, stat, cleared);
 
-		if ((value || zeros) && nla_put_u64_64bit(skb, attr, value, kinds->pad))
+		if ((value || attr <= last) && nla_put_u64_64bit(skb, attr, value, kinds->pad))
 			return -1;
 	}
 	nla_nest_end(skb, nest);
@@ -214,27 +224,44 @@ static int put_view(struct sk_buff *skb, int type, const struct kinds *kinds, co
 }
 
 static int put_views(struct sk_buff *skb, const struct kinds *kinds, const u64 *stat,
-		     const u64 *cleared, bool zeros)
+		     const u64 *cleared, enum zeros zeros)
 {
 	return put_view(skb, kinds->recent_nest, kinds, stat, cleared, zeros) ?:
 	       put_view(skb, kinds->total_nest, kinds, stat, cleared, zeros);
 }
 
-static int views_bytes(const struct kinds *kinds)
+/* The counters after the promised ones are all in the ->count of a port or of its queues. */
+static unsigned int later_counters_at_zero(const struct roce_port *port)
 {
-	return 2 * (NLA_HDRLEN + (kinds->max - kinds->pad) * nla_total_size_64bit(sizeof(u64)));
+	unsigned int attr, prio, count = 0;
+
+	for (attr = port_kinds.max_promised + 1; attr <= port_kinds.max; attr++)
+		count += !port->count[attr];
+	for (attr = queue_kinds.max_promised + 1; attr <= queue_kinds.max; attr++) {
+		u64 any = 0;
+
+		for (prio = 0; prio < ROCE_QUEUES; prio++)
+			any |= port->queues[prio].count[attr] | port->cleared->queues[prio][attr];
+		count += !any;
+	}
+	return count;
 }
 
 /*
- * The core answers for a qdisc in NLMSG_GOODSIZE, which just holds all of a port. But a large
- * CONFIG_MAX_SKB_FRAGS, as for BIG TCP, leaves as little as 3328 bytes of the page. After
- * another message, whose length is then known, a dump goes on in an empty buffer.
+ * The core answers for a qdisc in NLMSG_GOODSIZE, which just holds a port with its promised
+ * counters. A large CONFIG_MAX_SKB_FRAGS, as for BIG TCP, leaves as little as 3328 bytes of the
+ * page. After another message, whose length is then known, a dump goes on in an empty buffer.
  */
-static bool has_room_for_zeros(const struct sk_buff *skb)
+static enum zeros zeros_that_fit(const struct sk_buff *skb, const struct roce_port *port)
 {
-	return nlmsg_hdr(skb)->nlmsg_len > NLMSG_SPACE(sizeof(struct tcmsg)) ||
-	       skb_tailroom(skb) >= views_bytes(&port_kinds) + views_bytes(&queue_kinds) +
-				    NLA_HDRLEN + ROCE_NOTE_LEN + CORE_STATS_BYTES;
+	int each = 2 * nla_total_size_64bit(sizeof(u64));
+	int counters = port_kinds.max - port_kinds.pad + queue_kinds.max - queue_kinds.pad;
+	int room = skb_tailroom(skb) - 5 * NLA_HDRLEN - ROCE_NOTE_LEN - CORE_STATS_BYTES;
+
+	if (nlmsg_hdr(skb)->nlmsg_len > NLMSG_SPACE(sizeof(struct tcmsg)) || room >= counters * each)
+		return ALL_ZEROS;
+	counters -= later_counters_at_zero(port);
+	return room >= counters * each ? PROMISED_ZEROS : NO_ZEROS;
 }
 
 static void read_queue(struct roce_port *port, unsigned int prio, u64 *stat)
@@ -256,7 +283,7 @@ static void add_queue(u64 *sum, const u64 *stat)
 }
 
 static noinline_for_stack int put_all_queues(struct sk_buff *skb, struct roce_port *port,
-					     bool zeros)
+					     enum zeros zeros)
 {
 	u64 sum[ROCE_A_QSTAT_MAX + 1] = {}, other[ROCE_A_QSTAT_MAX + 1];
 	unsigned int prio;
@@ -277,11 +304,12 @@ int roce_stats_dump_port(struct Qdisc *sch, struct gnet_dump *d)
 {
 	struct nlattr *nest = nla_nest_start_noflag(d->skb, TCA_STATS_APP);
 	struct roce_port *port = qdisc_priv(sch);
-	bool zeros = has_room_for_zeros(d->skb);
 	u64 stat[ROCE_A_PSTAT_MAX + 1];
+	enum zeros zeros;
 
 	spin_lock_bh(qdisc_lock(sch));
 	gather_port(port, stat);
+	zeros = zeros_that_fit(d->skb, port);
 	spin_unlock_bh(qdisc_lock(sch));
 
 	if (!nest || put_views(d->skb, &port_kinds, stat, port->cleared->port, zeros) ||
@@ -329,7 +357,7 @@ int roce_stats_dump_queue(struct Qdisc *sch, unsigned int prio, struct gnet_dump
 		return -1;
 
 	nest = nla_nest_start_noflag(d->skb, TCA_STATS_APP);
-	if (!nest || put_views(d->skb, &queue_kinds, stat, port->cleared->queues[prio], true))
+	if (!nest || put_views(d->skb, &queue_kinds, stat, port->cleared->queues[prio], ALL_ZEROS))
 		return -1;
 	if (port->config->port.value[ROCE_A_PORT_DELAY_HISTOGRAM] &&
 	    put_histogram(d->skb, port, prio))
@@ -365,5 +393,5 @@ int roce_stats_dump_switch(struct sk_buff *skb, const struct roce_switch *sw)
 	u64 stat[ROCE_A_SSTAT_MAX + 1] = {};
 
 	gather_switch(sw, stat);
-	return put_views(skb, &switch_kinds, stat, sw->cleared, true);
+	return put_views(skb, &switch_kinds, stat, sw->cleared, ALL_ZEROS);
 }

@@ -15,7 +15,26 @@
 #include "lib/icrc.h"
 #include "port/frame.h"
 
-#define SILENT_TIMEOUTS	3
+/* A peer that has answered before is more likely behind a pause, where a window is needed most. */
+#define SILENT_TIMEOUTS		3
+#define SILENT_AGAIN_TIMEOUTS	U8_MAX
+
+/* A round trip counts as at most so many timeouts, or else one forged time could stop a flow. */
+#define MAX_RTT_TIMEOUTS	16
+
+/* The flows that wait look again, since what they wait for may have changed. */
+static void wake_flows(struct roce_host *host)
+{
+	struct roce_flow *flow;
+	unsigned long index;
+
+	xa_for_each(&host->table.sides[ROCE_TX].flows, index, flow) {
+		if (!roce_flow_is_timed(flow))
+			continue;
+		timerqueue_del(&host->timers, &flow->timer);
+		roce_host_set_timer(host, flow, 0);
+	}
+}
 
 void roce_feedback_set(struct roce_host *host, const struct roce_config *cfg)
 {
@@ -29,6 +48,8 @@ void roce_feedback_set(struct roce_host *host, const struct roce_config *cfg)
 	if (flags != host->feedback.flags) {
 		roce_host_flush(host);
 		roce_rp_start(host);
+	} else if (flags) {
+		wake_flows(host);
 	}
 	host->feedback.flags = flags;
 	host->feedback.icrc_key = 0;
@@ -84,7 +105,10 @@ void roce_feedback_add_trailer(struct roce_host *host, struct sk_buff *skb, stru
 
 static bool is_silent(const struct roce_flow *flow)
 {
-	return flow->tx.feedback.timeouts >= SILENT_TIMEOUTS;
+	const struct roce_flow_feedback *feedback = &flow->tx.feedback;
+
+	return feedback->timeouts >=
+	       (feedback->flight.rtt_ns ? SILENT_AGAIN_TIMEOUTS : SILENT_TIMEOUTS);
 }
 
 static bool has_room(const struct roce_host *host, const struct roce_flow *flow)
@@ -225,8 +249,9 @@ bool roce_feedback_receive(struct roce_host *host, const struct sk_buff *skb,
 		roce_flight_trimmed(&flow->tx.feedback.flight, feedback.bytes);
 		report_loss(host, flow, feedback.bytes, true, now);
 	} else {
-		roce_flight_answered(&flow->tx.feedback.flight, feedback.bytes, feedback.sent_ns,
-				     now);
+		flow->tx.feedback.flight.rtt_ns = clamp(now - feedback.sent_ns, 1ULL,
+							MAX_RTT_TIMEOUTS * host->feedback.timeout_ns);
+		roce_flight_answered(&flow->tx.feedback.flight, feedback.bytes, feedback.sent_ns);
 		report_ack(host, flow, &feedback, now);
 	}
 	roce_rp_reconsider(host, flow, bps, now);

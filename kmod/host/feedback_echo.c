@@ -126,7 +126,7 @@ bool roce_echo(struct roce_host *host, struct roce_flow *flow, const struct sk_b
 	struct roce_feedback_message message;
 	u8 flags = host->feedback.flags;
 
-	if (!roce_is_data(pkt) || skb->pkt_type != PACKET_HOST)
+	if (!roce_is_data(pkt) || !roce_is_for_host(flow, skb))
 		return true;
 	if (roce_is_trimmed(pkt))
 		memset(&message.trailer, 0, ROCE_SHORT_TRAILER_LEN);

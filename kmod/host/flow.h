@@ -72,7 +72,7 @@ struct roce_flow_rx {
 	} waiting;
 	u32 last_psn;			/* of the last request that came whole */
 	u32 trimmed_psn;
-	bool has_last, has_trimmed;
+	bool has_last, last_reads, has_trimmed;
 };
 
 /* One direction of one queue pair's traffic. */

@@ -63,8 +63,12 @@ void roce_host_set(struct roce_host *host, const struct roce_config *cfg)
 	}
 	host->paces = ops || obeys_sfc;
 	host->obeys_sfc = obeys_sfc;
-	host->cc = (struct roce_cc){ .ops = ops, .line_bps = value[ROCE_A_PORT_RATE],
-				     .base_rtt_ns = value[ROCE_A_PORT_BASE_RTT] };
+	host->cc = (struct roce_cc){
+		.ops = ops,
+		.line_bps = value[ROCE_A_PORT_RATE],
+		.base_rtt_ns = value[ROCE_A_PORT_BASE_RTT],
+		.knows_base_rtt = cfg->port.explicit & BIT_ULL(ROCE_A_PORT_BASE_RTT),
+	};
 	if (ops)
 		ops->configure(&host->cc, value, cfg->cc.value);
 	roce_feedback_set(host, cfg);
@@ -101,7 +105,7 @@ static void receive_data(struct roce_host *host, const struct sk_buff *skb,
 		flow = roce_flow_get(host, pkt, ROCE_RX);
 	if (unlikely(pkt->ip_payload_len != pkt->udp_len))
 		wants_cnp = roce_echo(host, flow, skb, pkt);
-	if (unlikely(host->trim.seen) && pkt->op == ROCE_OP_REQUEST)
+	if (unlikely(host->trim.seen) && (pkt->op == ROCE_OP_REQUEST || pkt->op == ROCE_OP_READ))
 		roce_trim_observe(host, flow, skb, pkt);
 	if (!marked)
 		return;
@@ -143,7 +147,7 @@ static noinline bool receive_trimmed(struct roce_host *host, const struct sk_buf
 				     const struct roce_packet *pkt)
 {
 	host->port->count[ROCE_A_PSTAT_TRIM_RECEIVED]++;
-	host->trim.seen = host->trim.nacks;
+	roce_trim_begin(host, pkt);
 	receive_data(host, skb, pkt);
 	return !host->trim.nacks;
 }

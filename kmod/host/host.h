@@ -87,6 +87,7 @@ bool roce_echo(struct roce_host *host, struct roce_flow *flow, const struct sk_b
 void roce_echo_flush(struct roce_host *host, struct roce_flow *flow, u64 now);
 
 /* trim_nack.c */
+void roce_trim_begin(struct roce_host *host, const struct roce_packet *pkt);
 void roce_trim_observe(struct roce_host *host, struct roce_flow *flow, const struct sk_buff *skb,
 		       const struct roce_packet *pkt);
 
@@ -113,6 +114,13 @@ static inline void roce_host_set_timer(struct roce_host *host, struct roce_flow 
 {
 	flow->timer.expires = when;
 	timerqueue_add(&host->timers, &flow->timer);
+}
+
+/* Under a bridge or a macvlan our address is another, but then this host answers the flow. */
+static inline bool roce_is_for_host(const struct roce_flow *flow, const struct sk_buff *skb)
+{
+	return skb->pkt_type == PACKET_HOST ||
+	       (skb->pkt_type == PACKET_OTHERHOST && flow && flow->pairing.peer);
 }
 
 static inline u64 roce_host_deadline(struct roce_host *host)

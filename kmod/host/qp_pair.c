@@ -36,9 +36,9 @@
 /* The work that one response may cause. Active flows are at the front. */
 #define MAX_PROBES	64
 
-static u16 old_rxe_sport(u32 qpn)
+static u16 old_rxe_sport(const struct roce_host *host, const struct roce_flow *reverse)
 {
-	return 0xc000 + (qpn * GOLDEN_RATIO_32 >> 18);
+	return (0xc000 + (reverse->key.qpn * GOLDEN_RATIO_32 >> 18)) & host->pair.sport_mask;
 }
 
 static struct hlist_head *bucket(struct roce_host *host, const struct roce_flow *flow, u16 sport,
@@ -100,16 +100,18 @@ static void observe_request(struct roce_host *host, struct roce_flow *flow,
 	}
 }
 
-static bool sports_agree(const struct roce_flow *a, const struct roce_flow *b)
+static bool sports_agree(const struct roce_host *host, const struct roce_flow *a,
+			 const struct roce_flow *b)
 {
 	return a->pairing.sport == b->pairing.sport ||
-	       (a->pairing.sport == old_rxe_sport(b->key.qpn) &&
-		b->pairing.sport == old_rxe_sport(a->key.qpn));
+	       (a->pairing.sport == old_rxe_sport(host, b) &&
+		b->pairing.sport == old_rxe_sport(host, a));
 }
 
-static bool is_reverse(const struct roce_flow *a, const struct roce_flow *b)
+static bool is_reverse(const struct roce_host *host, const struct roce_flow *a,
+		       const struct roce_flow *b)
 {
-	return sports_agree(a, b) && a->key.direction != b->key.direction &&
+	return sports_agree(host, a, b) && a->key.direction != b->key.direction &&
 	       a->key.version == b->key.version &&
 	       !memcmp(&a->key.local, &b->key.local, sizeof(a->key.local)) &&
 	       !memcmp(&a->key.remote, &b->key.remote, sizeof(a->key.remote));
@@ -141,7 +143,7 @@ static void search_sport(struct roce_host *host, const struct roce_flow *flow, u
 	hlist_for_each_entry(other, waiting, pairing.waiting) {
 		if (++probes > MAX_PROBES)
 			break;
-		if (other->pairing.sport != sport || !is_reverse(flow, other))
+		if (other->pairing.sport != sport || !is_reverse(host, flow, other))
 			continue;
 		found->candidates++;
 		if (has_requested(other, psn)) {
@@ -162,8 +164,8 @@ static void observe_response(struct roce_host *host, struct roce_flow *flow, u32
 	}
 
 	search_sport(host, flow, flow->pairing.sport, psn, &found);
-	if (old_rxe_sport(flow->key.qpn) != flow->pairing.sport)
-		search_sport(host, flow, old_rxe_sport(flow->key.qpn), psn, &found);
+	if (old_rxe_sport(host, flow) != flow->pairing.sport)
+		search_sport(host, flow, old_rxe_sport(host, flow), psn, &found);
 
 	if (found.matches > 1)
 		host->port->count[ROCE_A_PSTAT_PAIR_AMBIGUOUS]++;

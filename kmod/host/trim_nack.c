@@ -7,7 +7,7 @@
  * will not carry out. It answers as it does any gap, with the PSN that it expects.
  *
  * Trimmed packets overtake the data before them. The port waits for that data, or else the
- * requester would go back further than it needs to.
+ * requester would go back further than it needs to, and Soft-RoCE would ignore the next NAK.
  */
 
 #include "host/host.h"
@@ -51,6 +51,21 @@ static void provoke_nak(struct roce_port *port, const struct sk_buff *cause,
 	roce_loop_back(skb);
 }
 
+/* Requests are followed only once some packet was trimmed. Until then, pairing knows the last. */
+void roce_trim_begin(struct roce_host *host, const struct roce_packet *pkt)
+{
+	struct roce_flow_key key;
+	struct roce_flow *flow;
+
+	host->trim.seen = host->trim.nacks;
+	roce_flow_key(&key, pkt, ROCE_RX);
+	flow = roce_flow_find(&host->table, &key);
+	if (!flow || flow->rx.has_last || flow->rx.has_trimmed || !flow->pairing.span)
+		return;
+	flow->rx.last_psn = flow->pairing.psn;
+	flow->rx.has_last = true;
+}
+
 /* For each request, whole or trimmed. @flow is its entry, if the caller has looked that up. */
 void roce_trim_observe(struct roce_host *host, struct roce_flow *flow, const struct sk_buff *skb,
 		       const struct roce_packet *pkt)
@@ -59,23 +74,25 @@ void roce_trim_observe(struct roce_host *host, struct roce_flow *flow, const str
 	int missing;
 
 	flow = flow ?: roce_flow_get(host, pkt, ROCE_RX);
-	if (!flow || skb->pkt_type != PACKET_HOST)
+	if (!flow || !roce_is_for_host(flow, skb))
 		return;
 
 	rx = &flow->rx;
 	if (!roce_is_trimmed(pkt)) {
 		rx->last_psn = pkt->psn;
 		rx->has_last = true;
+		rx->last_reads = pkt->op == ROCE_OP_READ;
 	} else if (!rx->has_trimmed || psn_distance(pkt->psn, rx->trimmed_psn) < 0) {
 		rx->trimmed_psn = pkt->psn;
 		rx->has_trimmed = true;
 	}
 
-	missing = rx->has_last ? psn_distance(rx->trimmed_psn, rx->last_psn) - 1 : 0;
-	if (!rx->has_trimmed || missing > 0)
+	/* A READ takes as many PSNs as its answer has packets. */
+	missing = psn_distance(rx->trimmed_psn, rx->last_psn) - 1;
+	if (!rx->has_trimmed || !rx->has_last || (missing > 0 && !rx->last_reads))
 		return;
 	rx->has_trimmed = false;
 	/* A later request that has come whole shows the gap by itself. */
-	if (!missing || roce_is_trimmed(pkt))
+	if (missing >= 0 || roce_is_trimmed(pkt))
 		provoke_nak(host->port, skb, pkt);
 }

@@ -56,11 +56,11 @@ static u64 to_float(u64 value)
 	return shift << MANTISSA_BITS | min(mantissa, BIT_ULL(MANTISSA_BITS) - 1);
 }
 
-/* No rate or queue is above 2^46, and what is forged must not overflow. */
+/* No rate or queue is above 63 * 2^38, and what is forged must not overflow. */
 static u64 from_float(u64 bits)
 {
 	return (bits & (BIT(MANTISSA_BITS) - 1))
-	       << min((bits & FLOAT_MASK) >> MANTISSA_BITS, 39ULL);
+	       << min((bits & FLOAT_MASK) >> MANTISSA_BITS, 38ULL);
 }
 
 /* Times nanoseconds, this has the link's clock in the top bits, where it wraps by itself. */

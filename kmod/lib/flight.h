@@ -52,9 +52,8 @@ static inline void roce_flight_trimmed(struct roce_flight *flight, u32 bytes)
 	roce_flight_take(&flight->earlier_bytes, &flight->current_bytes, bytes);
 }
 
-static inline void roce_flight_answered(struct roce_flight *flight, u32 bytes, u64 sent_ns, u64 now)
+static inline void roce_flight_answered(struct roce_flight *flight, u32 bytes, u64 sent_ns)
 {
-	flight->rtt_ns = max(now - sent_ns, 1ULL);
 	if (sent_ns >= flight->current_ns)
 		roce_flight_take(&flight->current_bytes, &flight->earlier_bytes, bytes);
 	else if (sent_ns >= flight->earlier_ns)

@@ -244,7 +244,8 @@ def add_algorithms(document: dict[str, Any], algorithms: dict[str, Fields]) -> N
                 "id": kind, "type": "nest", "nests": name + suffix, "help": f"of {name}"}
             document[name + suffix] = {
                 "prefix": f"ROCE_A_{c_name(name + suffix)}", "table": name, "other": other,
-                "doc": f"Inside ROCE_A_CC{c_name(suffix)}_{c_name(name)}.", rows: fields.take(rows, {})}
+                "doc": f"Inside ROCE_A_CC{c_name(suffix)}_{c_name(name)}.",
+                rows: fields.take(rows, {})}
         fields.finish()
 
 

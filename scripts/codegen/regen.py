@@ -84,7 +84,8 @@ def header(sets: Iterable[AttributeSet]) -> Lines:
         yield from ("enum {", f"\t{each.prefix}_UNSPEC,")
         for attribute in each.by_id():
             line = f"\t{attribute.constant},"
-            if (each.settings or each.parameters or each.fields) and (remark := header_remark(attribute)):
+            remark = header_remark(attribute)
+            if remark and (each.settings or each.parameters or each.fields):
                 line += "\t" * max(1, (47 - width(line)) // 8) + f"/* {remark} */"
             yield line
         yield from (f"\t__{each.prefix}_MAX,", "};", "")
@@ -263,7 +264,8 @@ def regions(sets: dict[str, AttributeSet]) -> dict[str, list[Lines]]:
         "kmod/control/policy.c": [policies(sets[name] for name in ("queue", "port", "switch"))],
         "kmod/control/stats.c": [counter_masks(each for each in roce if each.counters)],
         "kmod/wire/link.c": [policy_rows(wire, bounded=True)],
-        "tools/lib/settings/tables.c": [chain(tool_tables(list(sets.values())), cc_tool_tables(roce))],
+        "tools/lib/settings/tables.c": [chain(tool_tables(list(sets.values())),
+                                              cc_tool_tables(roce))],
         "Documentation/netlink/specs/roce.yaml": [
             spec(roce),
             spec_message(switch, (row for row in switch.other if not row.policy)),

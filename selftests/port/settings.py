@@ -224,6 +224,19 @@ def clearing_keeps_levels_and_totals():
     check(total["TX_PACKETS"] == 150 and total["PEAK_BYTES"] > 2000, total)
 
 
+@case("", "role host", "role host cc nscc")
+def a_reply_has_the_first_releases_counters_even_at_0(options):
+    switch = Switch(options=f"rate 1mbit {options}")
+    switch.send(0, 1, 2)
+    reply = RootQdisc(switch.netns, "p1").attrs()
+    stats = netlink.attrs(netlink.attrs(reply[7])[4])
+    if int(Path("/proc/sys/net/core/max_skb_frags").read_text()) > 17:
+        raise Skip("this kernel's replies are short")
+    for view, last in ("PORT", "PSTAT_SFC_PROXIED"), ("QUEUE_TOTAL", "QSTAT_CREDIT_RECEIVED"):
+        present = set(netlink.attrs(stats[netlink.UAPI[f"ROCE_A_STATS_{view}"]]))
+        equal(set(range(2, netlink.UAPI[f"ROCE_A_{last}"] + 1)) - present, set(), "missing")
+
+
 @case()
 def a_user_namespace_needs_the_parameter():
     def add():

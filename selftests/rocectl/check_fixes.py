@@ -129,6 +129,7 @@ by_commands("fault unmapped p2", "dscp", "b: port set dev p2 dscp-map 24,26:0")
 by_commands("fault unmapped h2", "stamp", "h: port set dev h2 stamp-dscp 10")
 by_commands("fault no-ecn east", "off", "a: port set dev east queue 3 wred off")
 by_commands("warning no-cc h0", "none", "h: port set dev h0 cc none")
+by_commands("fault no-telemetry p2", "hpcc", "h: port set dev h0 cc hpcc")
 by_commands("warning no-ect h0", "off", "h: port set dev h0 stamp-ect off")
 by_commands("fault cnp-priority p2", "with_data", "b: port set dev * dscp-map 48:3")
 by_commands("fault cnp-priority p0", "unknown_dscp", "h: port set dev h2 cnp-dscp 46")
@@ -265,6 +266,13 @@ def over(fabric):
 def over_802_3x(fabric):
     fabric.wires[2].send(frames.pause({}, opcode=1))
     until(lambda: fabric.b.stats("p2")["global_pauses"], "the frame")
+
+
+@mistake("warning no-feedback h0")
+def nobody_answers(fabric):
+    fabric.h.rocectl("port set dev h0 cc dctcp feedback-timeout 10ms")
+    fabric.send(0, 9, 200)
+    fabric.drain()
 
 
 # Devices that should be ports, and ports that should not be

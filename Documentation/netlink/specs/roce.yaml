@@ -59,7 +59,8 @@ definitions:
               "veth-ring", "veth-rps", "backlog", "device-drops", "link-down", "memory-pressure",
               "rate-not-reached", "other-rdma", "rxe-netns", "mirred", "driver-dcb",
               "control-queue", "global-pause", "dcbx-agent", "port-replaced", "port-on-port",
-              "port-on-tunnel", "tunnel-dscp", "tunnel-match", "tunnel-opaque", "tunnel-mtu"]
+              "port-on-tunnel", "tunnel-dscp", "tunnel-match", "tunnel-opaque", "tunnel-mtu",
+              "no-telemetry", "no-feedback"]
   -
     type: enum
     name: cc

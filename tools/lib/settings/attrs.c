@@ -8,6 +8,8 @@
 
 #define MAX_ATTR 63
 
+#define DEFAULT_TRIM_DSCP 48
+
 void message_put_values(struct nlmsghdr *nlh, const struct option_spec *option,
 			const struct values *values, unsigned int defaults_attr)
 {
@@ -174,6 +176,18 @@ int message_get_queue(const struct nlattr *options, struct values *values)
 	return tb[ROCE_A_QUEUE_INDEX] && index < ROCE_QUEUES ? (int)index : -1;
 }
 
+/* A dump leaves a switch's trimming out until it is set. */
+static void add_trim_defaults(const struct settings *settings, struct values *queue)
+{
+	if (settings->port.value[ROCE_A_PORT_ROLE] != ROCE_ROLE_SWITCH ||
+	    values_have(queue, ROCE_A_QUEUE_TRIM))
+		return;
+	queue->present |=
+		BIT(ROCE_A_QUEUE_TRIM) | BIT(ROCE_A_QUEUE_TRIM_DSCP) | BIT(ROCE_A_QUEUE_TRIM_QUEUE);
+	queue->value[ROCE_A_QUEUE_TRIM_DSCP] = DEFAULT_TRIM_DSCP;
+	queue->value[ROCE_A_QUEUE_TRIM_QUEUE] = settings->dscp_map[DEFAULT_TRIM_DSCP];
+}
+
 void message_get_settings(const struct nlattr *options, struct settings *settings)
 {
 	const struct nlattr *tb[ROCE_A_PORT_MAX + 1], *attr;
@@ -193,8 +207,10 @@ void message_get_settings(const struct nlattr *options, struct settings *setting
 		if (mnl_attr_get_type(attr) != ROCE_A_PORT_QUEUE)
 			continue;
 		queue = message_get_queue(attr, &values);
-		if (queue >= 0)
-			settings->queues[queue] = values;
+		if (queue < 0)
+			continue;
+		add_trim_defaults(settings, &values);
+		settings->queues[queue] = values;
 	}
 }
 

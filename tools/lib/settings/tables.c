@@ -26,7 +26,7 @@ const char *const roce_accept_words[] = {
 	"device-drops", "link-down", "memory-pressure", "rate-not-reached", "other-rdma",
 	"rxe-netns", "mirred", "driver-dcb", "control-queue", "global-pause", "dcbx-agent",
 	"port-replaced", "port-on-port", "port-on-tunnel", "tunnel-dscp", "tunnel-match",
-	"tunnel-opaque", "tunnel-mtu", NULL,
+	"tunnel-opaque", "tunnel-mtu", "no-telemetry", "no-feedback", NULL,
 };
 
 const struct option_spec port_options[] = {

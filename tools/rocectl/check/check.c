@@ -117,8 +117,10 @@ static void find_demands(struct checker *checker)
 		if (!best || (is_switch_port(link) == is_switch_port(best) ? link->mtu > best->mtu :
 									     is_switch_port(best)))
 			demands->largest_mtu = link;
-		if (port_is_host(link->port))
-			demands->cnp_dscps |= cnp_dscp_mask(link);
+		if (!port_is_host(link->port))
+			continue;
+		demands->cnp_dscps |= cnp_dscp_mask(link);
+		demands->has_hpcc |= port_setting(link->port, ROCE_A_PORT_CC) == ROCE_CC_HPCC;
 	}
 }
 

@@ -32,7 +32,7 @@ struct finding {
 struct demands {
 	const struct link *largest_mtu;
 	uint64_t cnp_dscps; /* a mask of those that its hosts use */
-	bool has_tunnel;
+	bool has_tunnel, has_hpcc;
 	const struct link *lossy_tunnel; /* one whose fixed DSCP goes to a lossy queue */
 	const struct link *opaque_tunnel; /* one that needs "match all" on the way */
 };

@@ -194,6 +194,27 @@ static void check_host(struct checker *checker, const struct link *link)
 		       overflows);
 }
 
+static void check_feedback(struct checker *checker, const struct link *link)
+{
+	uint64_t silent = link->port->counters.value[ROCE_A_PSTAT_FEEDBACK_SILENT];
+	uint64_t unfit = link->port->counters.value[ROCE_A_PSTAT_FEEDBACK_UNFIT];
+
+	if (is_switch_port(link) && demands_on(checker, link)->has_hpcc &&
+	    !port_setting(link->port, ROCE_A_PORT_TELEMETRY))
+		report(checker, FAULT, KIND(NO_TELEMETRY), link, fix_port(link, "telemetry on"),
+		       "a host of this fabric has \"cc hpcc\", which cannot see this port's load");
+	if (silent)
+		report(checker, WARNING, KIND(NO_FEEDBACK), link, fix_then_clear(link, NULL),
+		       "%" PRIu64
+		       " flow%s got no feedback, and so went at the line rate; first give the receivers host ports",
+		       silent, plural(silent));
+	else if (unfit)
+		report(checker, WARNING, KIND(NO_FEEDBACK), link, fix_then_clear(link, NULL),
+		       "%" PRIu64
+		       " packet%s could not ask for feedback; first raise the MTU by 48, or end their UDP checksums",
+		       unfit, plural(unfit));
+}
+
 static bool can_be_stopped(const struct link *link, unsigned int queue)
 {
 	return is_lossless(link, queue) || port_setting(link->port, ROCE_A_PORT_PFC_ASYMMETRIC);
@@ -324,6 +345,7 @@ void check_port(struct checker *checker, const struct link *link)
 	check_global_pauses(checker, link);
 	check_control_queue(checker, link);
 	check_credits(checker, link);
+	check_feedback(checker, link);
 	if (port_is_host(link->port))
 		check_host(checker, link);
 

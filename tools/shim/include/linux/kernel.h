@@ -129,13 +129,13 @@ typedef __s64 s64;
 #define mul_u64_u32_shr(a, b, shift) ((u64)((unsigned __int128)(a) * (u32)(b) >> (shift)))
 #define mul_u64_u64_shr(a, b, shift) ((u64)((unsigned __int128)(a) * (b) >> (shift)))
 
-/* On x86 a quotient that does not fit is a fault. */
 /* Exact below 2^52. */
 static inline unsigned long int_sqrt(unsigned long x)
 {
 	return (unsigned long)__builtin_sqrt((double)x);
 }
 
+/* On x86 a quotient that does not fit is a fault. */
 static inline u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 divisor)
 {
 	unsigned __int128 quotient = (unsigned __int128)a * b / divisor;
