@@ -164,7 +164,7 @@ static void draw(struct chart *chart, const char *name, const char *title, struc
 		for (size_t i = 0; chart->y.is_logarithmic && i < line->count; i++)
 			chart_dot(chart, line->points[i], colour,
 				  metric_format(METRIC_RATIO, line->points[i].y).text);
-		if (is_new && colour < MAX_NAMED)
+		if (is_new && line->count && colour < MAX_NAMED)
 			chart_legend(chart, colour, line->name);
 		free(line->points);
 	}

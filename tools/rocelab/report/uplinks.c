@@ -10,8 +10,8 @@
 
 #define MAX_DRAWN 16
 
-/* If no uplink of a switch is used for more of the time, nothing waits for their imbalance. */
-#define IDLE_USE 0.2
+/* If no uplink of a switch is used for more of the time, little waits for their imbalance. */
+#define IDLE_USE 0.5
 
 /* Those that carry only ACKs do not count. */
 static bool is_uplink(const struct lab *lab, uint32_t port)
