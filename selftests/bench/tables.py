@@ -106,6 +106,58 @@ def presets(measured: Measurements) -> Rows:
     return rows
 
 
+def algorithms(measured: Measurements) -> Rows:
+    rows = [["`cc`", "Busy", "Mean queue", "Paused", "Fairness"]]
+    for cc in "none", "dcqcn", "dctcp", "timely", "hpcc", "nscc", "swift":
+        runs = [measured[f"incast {cc} {verb}"] for verb in ("write", "read")]
+        rows.append([f"`{cc}`", *(", ".join(form(run[key]) for run in runs) for key, form in (
+            ("busy", percent), ("mean_queue", kilobytes), ("paused", percent),
+            ("fairness", "{:.2f}".format)))])
+    return rows
+
+
+def dcqcn_paper(measured: Measurements) -> Rows:
+    incast, p95, unfair, victim, pfc, dcqcn = (measured[f"paper {name}"] for name in (
+        "incast", "p95", "unfairness", "victim", "mixed pfc", "mixed dcqcn"))
+    return [["Case; rates in Gbit/s", "The paper's hardware", "Simulated"],
+            ["1 to 19 senders on one switch: the least total", "over 39",
+             f"{incast['least_gbit']:.1f}"],
+            ["The same: the deepest queue", "100 kB", kilobytes(incast["deepest"])],
+            ["20 senders: the queue's p95 with DCQCN", "76.6 kB", kilobytes(p95["dcqcn"])],
+            ["The same with DCTCP, marking at 160 kB", "162.9 kB", kilobytes(p95["dctcp"])],
+            ["PFC alone: the most that a near sender gets", "20", f"{unfair['near_most']:.1f}"],
+            ["Its least, and the most of three far ones", "the first is higher",
+             f"{unfair['near_least']:.2f}, {unfair['far_most']:.2f}"],
+            ["The four with DCQCN", "equal",
+             f"{unfair['dcqcn_least']:.1f} to {unfair['dcqcn_most']:.1f}"],
+            ["PFC alone: a victim beside four senders, median", "10", f"{victim['four']:.1f}"],
+            ["With two more from another ToR", "4.5", f"{victim['six']:.1f}"],
+            ["10 senders among 20 pairs: their p10 with PFC alone", "under 1.12",
+             f"{pfc['p10']:.2f}"],
+            ["The same with DCQCN", "3.43", f"{dcqcn['p10']:.2f}"],
+            ["Pauses a second at the spines, without and with DCQCN", "over 50,000; 25",
+             f"{count(pfc['pause_rate'])}; {count(dcqcn['pause_rate'])}"]]
+
+
+def ns3_mix(measured: Measurements) -> Rows:
+    rows = [["Mean slowdown (p95)", "Under 10 kB", "To 300 kB", "Larger"]]
+    for cc in "hpcc", "dctcp", "timely", "dcqcn":
+        for label, prefix in (f"`{cc}`", ""), ("ns-3", "ns3_"):
+            runs = [measured[f"mix {cc} {i}"] for i in range(3)]
+            rows.append([label, *(f"{run[prefix + 'mean']:.2f} ({run[prefix + 'p95']:.1f})"
+                                  for run in runs)])
+    return rows
+
+
+def ultra_ethernet(measured: Measurements) -> Rows:
+    rows = [["Matrix", "Last flow's end", "In htsim", "CPU time", "In htsim"]]
+    for name in "incast_128", "perm_128n_128c_2MB":
+        runs = [measured[f"{name} {program}"] for program in ("sim", "htsim")]
+        rows.append([f"`{name}.cm`", *(duration(run["last_ns"]) for run in runs),
+                     *(seconds(run["cpu_ns"]) for run in runs)])
+    return rows
+
+
 def shares(measured: Measurements) -> Rows:
     pfc, dcqcn = measured["parking lot none"], measured["parking lot dcqcn"]
     return [["Share of the link", "PFC alone", "DCQCN"],

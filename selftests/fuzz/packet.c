@@ -10,7 +10,8 @@ static bool same(const struct roce_packet *a, const struct roce_packet *b)
 	       a->tag_count == b->tag_count && a->qpn == b->qpn && a->psn == b->psn &&
 	       a->sfc.op == b->sfc.op && a->sfc.pause_ns == b->sfc.pause_ns &&
 	       a->protocol == b->protocol && a->tunnel.inner_version == b->tunnel.inner_version &&
-	       a->tunnel.vni == b->tunnel.vni;
+	       a->tunnel.vni == b->tunnel.vni && a->udp_len == b->udp_len &&
+	       a->ip_payload_len == b->ip_payload_len;
 }
 
 /* One byte says where the linear part ends and whether there was a tag; the EtherType follows. */
@@ -39,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (ethertype == ETH_P_IP && roce_is_simple_ipv4(payload, len))
 		assert(whole.op != ROCE_OP_NONE && whole.tos == payload[1]);
 	else if (ethertype == ETH_P_IP && whole.op != ROCE_OP_NONE)
-		assert(payload[0] != 0x45 || whole.op == ROCE_OP_SFC || roce_is_tunnelled(&whole));
+		assert(payload[0] != 0x45 || whole.op == ROCE_OP_SFC ||
+		       whole.op == ROCE_OP_FEEDBACK || roce_is_tunnelled(&whole));
 	return 0;
 }

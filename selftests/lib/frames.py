@@ -14,6 +14,8 @@ NOT_ECT, ECT1, ECT0, CE = range(4)
 TCP, UDP = 6, 17
 WRITE_MIDDLE, WRITE_ONLY, READ, READ_FIRST, READ_MIDDLE, ACK = 0x07, 0x0a, 0x0c, 0x0d, 0x0e, 0x11
 UC_SEND, UD_SEND, CNP = 0x24, 0x64, 0x81
+ASKS, NO_CNP, TELEMETRY, MAY_WAIT = 0x80, 0x40, 0x20, 0x10
+MARKED, TRIMMED = 1, 2
 DOT1Q, DOT1AD = 0x8100, 0x88a8
 
 
@@ -81,16 +83,41 @@ def pause(quanta, src=mac(0xfff), dst=PFC_ADDRESS, opcode=0x0101):
     return ethernet(dst, src, 0x8808, body.ljust(46, b"\0"))
 
 
-def sfc(cause, pause_ns, priority=3):
-    """The message of source flow control for a frame without tags or IP options."""
+def resized(frame, length):
+    """A frame without tags, cut or grown to this length. Only IP's header says so."""
+    data = bytearray(frame[:length].ljust(length, b"\0"))
+    if Frame(frame).ethertype == 0x86dd:
+        data[18:20] = struct.pack("!H", length - 54)
+    else:
+        data[16:18], data[24:26] = struct.pack("!H", length - 14), bytes(2)
+        data[24:26] = checksum(data[14:34])
+    return bytes(data)
+
+
+def with_trailer(frame, flags=ASKS, stamp=bytes(6), hops=b""):
+    trailer = bytes([0x52, flags]) + stamp + hops.ljust(40 if flags & TELEMETRY else 0, b"\0")
+    head = resized(frame, len(frame) + len(trailer))[:len(frame) - 4]
+    return head + icrc(head[14:]) + trailer
+
+
+def _message(cause, message):
+    """One of the project's own, back to the sender of a frame without tags or IP options."""
     ipv6_cause = Frame(cause).ethertype == 0x86dd
     family, at, size = (socket.AF_INET6, 22, 16) if ipv6_cause else (socket.AF_INET, 26, 4)
     src, dst = (socket.inet_ntop(family, cause[i:i + size]) for i in (at, at + size))
-    udp = cause[at + 2 * size:]
-    message = (udp[:2] + struct.pack("!HHH4sB3xQB3x", SFC_PORT, 48, 0, MAGIC, 4, pause_ns, priority)
-               + udp[8:28])
-    packet = (ipv6 if ipv6_cause else ipv4)(message, dst, src, 48 << 2 | ECT0, UDP)
+    udp = Frame(cause).udp[:2] + struct.pack("!HHH4s", SFC_PORT, 12 + len(message), 0, MAGIC)
+    packet = (ipv6 if ipv6_cause else ipv4)(udp + message, dst, src, 48 << 2 | ECT0, UDP)
     return ethernet(cause[6:12], cause[:6], Frame(cause).ethertype, packet)
+
+
+def sfc(cause, pause_ns, priority=3):
+    return _message(cause, struct.pack("!B3xQB3x", 4, pause_ns, priority) + Frame(cause).udp[8:28])
+
+
+def feedback(cause, flags=0, trailer=None):
+    asked = Frame(cause)
+    return _message(cause, struct.pack("!B3xIHBx", 5, asked.qpn, asked.udp_len, flags)
+                    + (asked.trailer if trailer is None else trailer))
 
 
 def credit(sent, limit, size, queue=3, query=False, dst=CREDIT_ADDRESS):
@@ -135,6 +162,25 @@ class Frame:
     @property
     def _bth(self):
         return self.ip + (48 if self.ethertype == 0x86dd else 28)
+
+    @property
+    def udp(self):
+        return self.data[self._bth - 8:]
+
+    @property
+    def udp_len(self):
+        return self._number(self._bth - 4, 2)
+
+    @property
+    def trailer(self):
+        return self.udp[self.udp_len:]
+
+    @property
+    def hops(self):
+        """The switches' records, each as its clock, what was sent, what waits, and its rate."""
+        return [((record >> 44) * 32, (record >> 24 & 0xfffff) * 32,
+                 *((record >> at & 63) << (record >> at + 6 & 63) for at in (12, 0)))
+                for record in struct.unpack_from(f"!{self.trailer[1] & 7}Q", self.trailer, 8)]
 
     @property
     def is_roce(self):

@@ -25,16 +25,23 @@ def seeded():
 
 def _assortment(rng):
     """Connections among few addresses, so that pairs form and CNPs find their flows."""
-    def one():
+    def one(to=None):
         src, dst = rng.sample(["198.18.0.2", "198.18.1.2"], 2)
         # A bridge floods both, but a broadcast causes no SFC message.
-        to = rng.choice([frames.BROADCAST, frames.mac(0x701)])
+        to = to or rng.choice([frames.BROADCAST, frames.mac(0x701)])
         return frames.roce(
             to, frames.mac(0x700), src, dst, size=rng.choice([64, 300, 1400]),
             dscp=rng.choice([0, 26, 26, 26, 48]), ecn=rng.randrange(4), psn=rng.randrange(4),
             qpn=rng.randrange(2, 8), sport=rng.randrange(2), body=bytes(7) + b"\3",
             opcode=rng.choice([frames.WRITE_ONLY] * 4 + [frames.ACK, frames.READ_FIRST, frames.CNP,
                                                          frames.UD_SEND, rng.randrange(256)]))
+
+    def to_a_host():
+        """A host port answers only what is sent to its own address."""
+        frame = one(frames.mac(rng.randrange(4)))
+        trailed = frames.with_trailer(frame, rng.randrange(256), rng.randbytes(6), rng.randbytes(8))
+        return rng.choice([frame, frames.resized(frame, 60), trailed,
+                           frame[:6] + frames.feedback(trailed, rng.randrange(4))[6:]])
 
     def routed():
         address = rng.choice(["198.18.{}.2", "2001:db8:{}::2"])
@@ -51,6 +58,7 @@ def _assortment(rng):
     return ([PLAIN + one() for _ in range(200)] + [TCP_GSO + tcp] * 4
             + [PLAIN + frames.BROADCAST + frames.mac(0x700)
                + frames.sfc(one(), rng.randrange(10**8))[12:] for _ in range(20)]
+            + [PLAIN + to_a_host() for _ in range(80)]
             + [PLAIN + routed() for _ in range(80)] + [PLAIN + update() for _ in range(4)]
             + [PLAIN + frames.pause({3: quanta}) for quanta in (0, 50, 200, 1000)])
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Endless transfers, measured once all of them have started and settled."""
 
+import time
 from dataclasses import dataclass
 
 from .ktap import LONG, check, measured_interval, until
@@ -17,6 +18,7 @@ class Steady:
     mean_queue: float
     shares: list
     pauses: int
+    paused: float  # the share of the time, for the average sender
 
     @property
     def fairness(self):
@@ -25,7 +27,7 @@ class Steady:
 
     def __str__(self):
         return (f"busy {self.busy:.3f}, mean queue {self.mean_queue / 1000:.0f} kB, "
-                f"fairness {self.fairness:.3f}, {self.pauses} pauses, shares "
+                f"fairness {self.fairness:.3f}, {self.pauses} pauses for {self.paused:.3f}, shares "
                 + " ".join(f"{share:.3f}" for share in self.shares))
 
 
@@ -33,11 +35,14 @@ def steady(fabric, pairs, rate, settle=3000, window=16000, program=PROGRAM):
     """The bottleneck is the first pair's receiver. Times are in packets at the link's rate."""
     senders = [Meter(HOME, sender.dev) for sender, _ in pairs]
     bottleneck = Meter(pairs[0][1].switch, pairs[0][1].port)
-    tests = transfers(pairs, program, "-s 65536 -n 100000")
+    # A READ's data goes from the server to the client.
+    tests = transfers([pair[::-1] if "read" in program else pair for pair in pairs], program,
+                      "-s 65536 -n 100000")
     until(lambda: all(sender.sample() > 10000 for sender in senders), "every sender", seconds=600)
 
     measured_interval(settle * PACKET_BITS / rate)
-    pauses = fabric.total("xoff_events")
+    pauses, paused_ns = fabric.total("xoff_events"), fabric.total("pause_sent_ns")
+    began_ns = time.monotonic_ns()
     for sender in senders:
         sender.samples.clear()
         sender.sample()
@@ -45,7 +50,8 @@ def steady(fabric, pairs, rate, settle=3000, window=16000, program=PROGRAM):
     for sender in senders:
         sender.sample()
 
+    paused = (fabric.total("pause_sent_ns") - paused_ns) / (time.monotonic_ns() - began_ns)
     check(all(test.running for test in tests), "a transfer ended early")
     return Steady(bottleneck.rate() / rate, bottleneck.mean_backlog(),
                   [sender.rate() / rate for sender in senders],
-                  fabric.total("xoff_events") - pauses)
+                  fabric.total("xoff_events") - pauses, paused / len(senders))

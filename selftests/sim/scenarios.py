@@ -14,7 +14,7 @@ from lib.system import ROOT, run
 @case()
 def all_are_listed():
     names = [path.stem for path in (ROOT / "tools/rocelab/scenarios").glob("*.yaml")]
-    equal(len(names), 15, "scenarios")
+    equal(len(names), 16, "scenarios")
     contains(run("rocelab list"), *(f"{name}\n  " for name in names))
 
 

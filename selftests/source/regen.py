@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A new row in uapi/attributes.yaml is all that a setting or a counter needs to be declared."""
 
+import re
 import shutil
 
 from lib.ktap import case, check, contains, equal, scratch
@@ -72,6 +73,23 @@ def a_new_counter_reaches_every_table():
         while (c->attr != ROCE_A_SSTAT_DEEPEST) c++;
         printf("%s %d", c->name, c->flags == (COUNTER_LEVEL | COUNTER_PEAK));"""), "deepest 1")
     contains((root / "kmod/control/stats.c").read_text(), "BIT_ULL(ROCE_A_SSTAT_DEEPEST)")
+
+
+@case()
+def a_new_congestion_control_is_one_file():
+    root, kind = copy_with(""), len(list((ROOT / "kmod/cc").glob("*.c")))
+    page = (ROOT / "Documentation/internals/congestion-control.md").read_text()
+    example = page.split("```c\n")[1].split("```")[0]
+    (root / "kmod/cc/aimd.c").write_text(re.sub(r"kind: \d+", f"kind: {kind}", example))
+    equal(regen(root).returncode, 0)
+    equal(evaluate(root, "kmod/cc/aimd.c", "cc/cc.h", """
+        struct roce_cc cc = { .line_bps = 800 };
+        struct roce_cc_flow flow = {};
+        roce_aimd_ops.configure(&cc, NULL, (u64[ROCE_CC_PARAMS]){ [ROCE_AIMD_STEP] = 5 });
+        roce_aimd_ops.acked(&cc, &flow, &(struct roce_cc_ack){ .now = 1, .marked = true });
+        printf("%d %llu", ROCE_CC_AIMD, flow.bps);"""), f"{kind} 400")
+    contains((root / "tools/lib/settings/tables.c").read_text(), '"aimd"', '"aimd-step"')
+    contains((root / "kmod/cc/algorithms.c").read_text(), "roce_aimd_ops")
 
 
 @case()

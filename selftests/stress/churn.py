@@ -25,6 +25,7 @@ from lib.switch import bridge, gateway, veth
 from lib.system import MODULE, attempt, run
 
 LINKS, UPLINKS = 4, 2
+ALGORITHMS = "dcqcn dcqcn-window 2kb", "dctcp", "timely", "hpcc", "nscc", "swift"
 RATE = "rate 500kbit queue all limit 10kb watchdog-detect 100ms watchdog-restore 100ms"
 SWITCH = (f"{RATE} order any queue 3 xon 1kb xoff 3kb wred-min 1kb wred-max 4kb wred-prob 50% "
           "headroom 10kb sfc-threshold 1kb")
@@ -34,7 +35,9 @@ CHANGES = ["queue 3 pfc off", "queue 3 pfc on", "queue 3 xoff 2kb", "queue 3 xof
            "role host", "role switch", "cc none", "cc dcqcn", "flow-limit 2",
            "queue all alpha 1/256 reserved 1kb", "queue all alpha off", "pfc-asymmetric on",
            "watchdog-detect 20ms watchdog-restore 20ms", "watchdog forward", "watchdog off",
-           "sfc-obey off", "sfc-proxy off", "queue all sfc-threshold 500 sfc-target 0"]
+           "sfc-obey off", "sfc-proxy off", "queue all sfc-threshold 500 sfc-target 0",
+           "telemetry on", "trim-nack off", "queue 3 pfc off trim 64 limit 2kb", "base-rtt 1us",
+           "entropy-bits 1", *(f"cc {cc}" for cc in ALGORITHMS)]
 CREDITS = "queue 3,7 credit 5kb"
 # The watchdog stays on, because credits at one end alone would hold a queue for ever.
 UPLINK_CHANGES = ["queue 3 credit off", "queue all credit 8kb", "role host", "role switch",
@@ -173,6 +176,18 @@ class Churn:
             measured_interval(0.3)
         self.seen.update(self.counters())
 
+    def take_feedback(self, _):
+        """Every algorithm in turn, each with the last one's packets, behind a queue that trims."""
+        self.switch.attempt("rocectl port set dev p* telemetry on "
+                            "queue 3 pfc off trim 64 limit 2kb")
+        for cc in ALGORITHMS:
+            self.hosts.attempt(f"rocectl port set dev e* base-rtt 2ms cc {cc}")
+            measured_interval(0.2)
+            self.hosts.attempt("rocectl flow show")
+        self.seen.update(self.counters())
+        self.switch.attempt("rocectl port set dev p* queue 3 trim off pfc on limit 10kb")
+        self.hosts.attempt("rocectl port set dev e* cc dcqcn dcqcn-window off")
+
     def uplink_end(self, i):
         return self.rng.choice([(self.switch, f"u{i % UPLINKS}"), (self.hosts, f"w{i % UPLINKS}")])
 
@@ -203,7 +218,8 @@ class Churn:
     def round(self, steps):
         kinds = [self.change, self.change, self.replace, self.delete_port, self.flap, self.rename,
                  self.enslave, self.move, self.delete_device, self.look, self.share, self.dcb,
-                 self.balance, self.reroute, self.change_uplink, self.break_uplink]
+                 self.balance, self.reroute, self.change_uplink, self.break_uplink,
+                 self.take_feedback]
         self.under_traffic(steps + self.rng.sample(kinds, len(kinds)))
 
     def under_traffic(self, steps):
@@ -241,7 +257,8 @@ class Churn:
     def check_it_was_busy(self, *more):
         names = ("xoff_sent", "xoff_received", "ce_marked", "cnp_received", "flow_evictions",
                  "flowlets", "sprayed_packets", "sfc_received", "sfc_proxied", "credit_received",
-                 "credit_stalls", *more)
+                 "credit_stalls", "feedback_sent", "feedback_received", "trim_packets",
+                 "trim_received", *more)
         # The debug kernel is too slow to be sure of a queue. There, sfc.py causes the messages.
         names += () if DEBUG_KERNEL else ("sfc_sent",)
         # A slow machine sends less in a round, so it gets more time, on a switch that is whole.
@@ -249,7 +266,7 @@ class Churn:
             if all(self.seen[name] for name in names):
                 break
             self.delete_namespace(0)
-            self.under_traffic([self.balance] * 4)
+            self.under_traffic([self.balance] * 4 + [self.take_feedback])
         note(", ".join(f"{name} {self.seen[name]}" for name in names))
         check(all(self.seen[name] for name in names), "the traffic was too tame")
 

@@ -43,7 +43,9 @@ def damaged(rng, data):
 def some_request(rng):
     queue = nest("PORT_QUEUE", u32("QUEUE_INDEX", rng.randrange(9)),
                  some_attr(rng, UAPI["__ROCE_A_QUEUE_MAX"]))
-    members = rng.sample([queue, some_attr(rng, UAPI["__ROCE_A_PORT_MAX"]),
+    parameters = nest("PORT_CC_PARAMS", nest(rng.randrange(UAPI["__ROCE_A_CC_MAX"] + 1),
+                                             some_attr(rng, 12)))
+    members = rng.sample([queue, parameters, some_attr(rng, UAPI["__ROCE_A_PORT_MAX"]),
                           u32("PORT_ROLE", rng.randrange(2))], rng.randrange(1, 3))
     return nest(TCA_OPTIONS, damaged(rng, b"".join(members)))
 
