@@ -26,6 +26,7 @@ setting ack_every 1
 setting ber 1e-09
 setting delay 1000
 setting engine "packet"
+setting entropy "flow"
 setting fec "strong"
 setting health "off"
 setting health_interval 20000
@@ -33,6 +34,7 @@ setting isolate "auto"
 setting loss 0
 setting payload 4096
 setting rate 10000000000
+setting recovery "go-back-n"
 setting reroute 10000
 setting retry "on"
 setting seed 1

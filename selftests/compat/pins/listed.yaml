@@ -45,6 +45,7 @@ setting ber 0
 setting delay 2000
 setting dilation 2000
 setting engine "packet"
+setting entropy "flow"
 setting fec "off"
 setting health "off"
 setting health_interval 10000
@@ -52,6 +53,7 @@ setting isolate "auto"
 setting loss 0
 setting payload 2048
 setting rate 25000000000
+setting recovery "go-back-n"
 setting reroute 5000
 setting retry "off"
 setting seed 7
