@@ -68,6 +68,12 @@ def a_capture_has_marks_cnps_and_pauses():
 
 
 @case()
+def a_run_that_is_stopped_long_before_its_end_is_still_sampled():
+    result = sim(lab_file(PAIR % "8gb"), "stop=1ms")
+    check(len({row["time_ns"] for row in result.table("queues.csv")}) > 200, "too few samples")
+
+
+@case()
 def the_users_text_stays_text():
     tags = []
     result = sim(lab_file("description: <script>alert(1)</script> & co\n" + PAIR % "50kb",

@@ -152,6 +152,13 @@ static double least_interval_ns(const struct sampler *sampler)
 		round_ns / cpu_share / (double)run->outcome->dilation);
 }
 
+static double expected_ns(const struct lab *lab)
+{
+	uint64_t stop_ns = lab->options.stop_ns ?: NEVER;
+
+	return MIN(paths_least_run_ns(lab), (double)(stop_ns - MIN(stop_ns, lab_origin_ns(lab))));
+}
+
 static void *open_sampler(struct run *run, struct error *err)
 {
 	struct sampler *sampler = checked(calloc(1, sizeof(*sampler)));
@@ -169,8 +176,8 @@ static void *open_sampler(struct run *run, struct error *err)
 		run->outcome->ports[sampler->ports[i]].watched = true;
 
 	sampler->rounds = MIN(MAX_READS / (sampler->count + 1), MAX_ROUNDS);
-	sampler->interval_ns = 1 + (uint64_t)MAX(paths_least_run_ns(lab) / sampler->rounds,
-						 least_interval_ns(sampler));
+	sampler->interval_ns =
+		1 + (uint64_t)MAX(expected_ns(lab) / sampler->rounds, least_interval_ns(sampler));
 	return sampler;
 }
 
