@@ -61,7 +61,7 @@ port:
     driver-dcb: {id: 39, type: flag, help: "dump: dcbnl goes to the driver, not to the port"}
     cc-params:
       {id: 50, type: nest, nests: cc, policy: NLA_NESTED,
-       help: "a dump has those of its cc, and any that were set"}
+       help: of each algorithm}
   settings:
     role:
       {id: 10, choices: [switch, host], enum: roce_role, help: "a switch's port, or an RDMA NIC"}

@@ -20,7 +20,7 @@
  *   min-rate: {id: 8, type: rate, min: 1bit, default: 0.001 rate, help: its lowest rate}
  *   window: {id: 9, type: size, or: off, default: 1 bdp, help: at the line rate}
  * fields:
- *   load: {id: 2, type: factor, help: of the busiest link on its path}
+ *   load: {id: 2, type: factor, help: of its busiest hop}
  */
 
 #include "cc/cc.h"

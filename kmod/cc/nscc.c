@@ -145,6 +145,7 @@ static u64 gain(const struct params *p, const struct roce_cc_flow *flow)
 static void increase(const struct params *p, struct roce_cc_flow *flow, u32 bytes, u64 delay_ns)
 {
 	struct state *s = roce_cc_priv(flow, struct state);
+	u64 below_ns = min(p->target_ns - delay_ns, p->reference_ns << 10);
 	bool is_idle = delay_ns < p->idle_ns;
 
 	s->undelayed = is_idle ? min_t(u32, s->undelayed + bytes, S32_MAX) : 0;
@@ -153,9 +154,8 @@ static void increase(const struct params *p, struct roce_cc_flow *flow, u32 byte
 		set_window(flow,
 			   s->window + div_u64((u64)bytes * p->bdp, FAST_DIVISOR * REFERENCE_BDP));
 	else
-		s->increase += mul_u64_u64_div_u64(
-			PROPORTIONAL_GAIN * gain(p, flow) * bytes,
-			min(p->target_ns - delay_ns, p->reference_ns << 10), p->reference_ns);
+		s->increase += mul_u64_u64_div_u64(PROPORTIONAL_GAIN * gain(p, flow) * bytes,
+						   below_ns, p->reference_ns);
 }
 
 static void decrease(const struct params *p, struct roce_cc_flow *flow, u64 now)

@@ -111,8 +111,9 @@ static void swift_acked(const struct roce_cc *cc, struct roce_cc_flow *flow,
 	s->rtt_ns = div_u64((s->rtt_ns ?: ack->rtt_ns) * (RTT_SAMPLES - 1) + ack->rtt_ns,
 			    RTT_SAMPLES);
 	if (ack->rtt_ns >= target_ns) {
-		decrease(cc, flow, mul_u64_u64_div_u64(p->beta, ack->rtt_ns - target_ns, ack->rtt_ns),
-			 ack->now);
+		u64 share = mul_u64_u64_div_u64(p->beta, ack->rtt_ns - target_ns, ack->rtt_ns);
+
+		decrease(cc, flow, share, ack->now);
 		return;
 	}
 	step = roce_cc_times((u64)ack->bytes << FRACTION_BITS, p->ai);

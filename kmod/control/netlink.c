@@ -14,7 +14,7 @@ struct level {
 	const struct nla_policy *policy;
 	unsigned int max;
 	int pad, explicit;
-	u64 rare;	/* a reply has little room, so these are in it only if one of them was set */
+	u64 rare;	/* a reply has little room, so it has these only if one was set */
 };
 
 static const struct level port_level = {

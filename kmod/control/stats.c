@@ -258,7 +258,8 @@ static enum zeros zeros_that_fit(const struct sk_buff *skb, const struct roce_po
 	int counters = port_kinds.max - port_kinds.pad + queue_kinds.max - queue_kinds.pad;
 	int room = skb_tailroom(skb) - 5 * NLA_HDRLEN - ROCE_NOTE_LEN - CORE_STATS_BYTES;
 
-	if (nlmsg_hdr(skb)->nlmsg_len > NLMSG_SPACE(sizeof(struct tcmsg)) || room >= counters * each)
+	if (nlmsg_hdr(skb)->nlmsg_len > NLMSG_SPACE(sizeof(struct tcmsg)) ||
+	    room >= counters * each)
 		return ALL_ZEROS;
 	counters -= later_counters_at_zero(port);
 	return room >= counters * each ? PROMISED_ZEROS : NO_ZEROS;

@@ -249,8 +249,9 @@ bool roce_feedback_receive(struct roce_host *host, const struct sk_buff *skb,
 		roce_flight_trimmed(&flow->tx.feedback.flight, feedback.bytes);
 		report_loss(host, flow, feedback.bytes, true, now);
 	} else {
-		flow->tx.feedback.flight.rtt_ns = clamp(now - feedback.sent_ns, 1ULL,
-							MAX_RTT_TIMEOUTS * host->feedback.timeout_ns);
+		u64 most_ns = MAX_RTT_TIMEOUTS * host->feedback.timeout_ns;
+
+		flow->tx.feedback.flight.rtt_ns = clamp(now - feedback.sent_ns, 1ULL, most_ns);
 		roce_flight_answered(&flow->tx.feedback.flight, feedback.bytes, feedback.sent_ns);
 		report_ack(host, flow, &feedback, now);
 	}

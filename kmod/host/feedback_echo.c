@@ -130,8 +130,10 @@ bool roce_echo(struct roce_host *host, struct roce_flow *flow, const struct sk_b
 		return true;
 	if (roce_is_trimmed(pkt))
 		memset(&message.trailer, 0, ROCE_SHORT_TRAILER_LEN);
+	else if (roce_read_trailer(skb, 0, pkt, &message.trailer))
+		flags = message.trailer.flags;
 	else
-		flags = roce_read_trailer(skb, 0, pkt, &message.trailer) ? message.trailer.flags : 0;
+		return true;
 
 	if (flags & ROCE_TRAILER_ASKS)
 		answer(host, flow, skb, pkt, &message);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writing and reading trailers, the switches' records in them, and the feedback that echoes both. */
+/* Trailers, the switches' records in them, and the feedback that echoes both. */
 
 #include "lib/feedback.h"
 #include "lib/icrc.h"

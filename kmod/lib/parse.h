@@ -138,8 +138,9 @@ static inline bool roce_is_trimmed(const struct roce_packet *pkt)
 /* UDP follows a fixed IP header, and the ICRC is then as rxe computes it. */
 static inline bool roce_has_plain_ip(const struct roce_packet *pkt)
 {
-	return !roce_is_tunnelled(pkt) &&
-	       pkt->bth_offset == (pkt->version == 4 ? ROCE_IPV4_LEN : ROCE_IPV6_LEN) + ROCE_UDP_LEN;
+	unsigned int ip_len = pkt->version == 4 ? ROCE_IPV4_LEN : ROCE_IPV6_LEN;
+
+	return !roce_is_tunnelled(pkt) && pkt->bth_offset == ip_len + ROCE_UDP_LEN;
 }
 
 /* From the end of the Ethernet header. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* In-band telemetry: a switch port adds its record to each departing packet that has room for one. */
+/* In-band telemetry: a switch port adds its record to each packet that has room for one. */
 
 #include "lib/feedback.h"
 #include "port/frame.h"

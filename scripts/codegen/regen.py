@@ -57,7 +57,9 @@ def c_row(start: str, **fields: object) -> Lines:
 
 def header_remark(row: Attribute) -> str:
     if isinstance(row, (Counter, FlowField)):
-        return ", ".join(filter(None, ["u64", row.type.meaning])) + f"; dump: {row.help}"
+        # A flow's fields are only ever dumped.
+        prefix = "dump: " * isinstance(row, Counter)
+        return ", ".join(filter(None, ["u64", row.type.meaning])) + f"; {prefix}{row.help}"
     if isinstance(row, Other):
         kind = f"nest of {row.nests.prefix}_*" if row.nests else row.type
         return "" if row.type == "pad" else f"{kind}; {row.help}"

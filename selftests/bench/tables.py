@@ -110,9 +110,9 @@ def algorithms(measured: Measurements) -> Rows:
     rows = [["`cc`", "Busy", "Mean queue", "Paused", "Fairness"]]
     for cc in "none", "dcqcn", "dctcp", "timely", "hpcc", "nscc", "swift":
         runs = [measured[f"incast {cc} {verb}"] for verb in ("write", "read")]
-        rows.append([f"`{cc}`", *(", ".join(form(run[key]) for run in runs) for key, form in (
-            ("busy", percent), ("mean_queue", kilobytes), ("paused", percent),
-            ("fairness", "{:.2f}".format)))])
+        cells = [(percent(run["busy"]), kilobytes(run["mean_queue"]), percent(run["paused"]),
+                  f"{run['fairness']:.2f}") for run in runs]
+        rows.append([f"`{cc}`", *map(", ".join, zip(*cells))])
     return rows
 
 

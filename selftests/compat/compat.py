@@ -23,6 +23,7 @@ from lib.ktap import (case, check, defer, equal, has, main, need_command, need_g
 from lib.lab import lab, read_table, sim
 from lib.mesh import Mesh
 from lib.netns import InitialNetns, Netns
+from lib.nic import Connection, Nic
 from lib.programs import job, pair
 from lib.switch import SLOW, Switch
 from lib.system import ROOT, attempt, run
@@ -158,6 +159,28 @@ def json_of_settings_and_counters():
     facts |= fields("tc qdisc", [{key: qdisc[key] for key in qdisc.keys() & {"options", "xstats"}}
                                  for qdisc in json.loads(netns.run("tc -j -s qdisc show"))])
     pinned("settings.json", facts)
+
+
+@case()
+def each_congestion_control():
+    nic, facts = Nic(), set()
+    for cc in "dctcp", "timely", "hpcc", "nscc", "swift":
+        nic.set(f"cc {cc}")
+        Connection(nic).send()
+        facts |= values(cc, {key: value for key, value in nic.netns.settings("p0").items()
+                             if key.startswith(cc)})
+        facts |= fields("rocectl flow show", nic.flows())
+    pinned("congestion.json", facts)
+
+
+@case()
+def the_plots_and_settings_of_a_lossy_fabric():
+    result, top = sim("ultra-ethernet", "size=20kb"), scratch()
+    run(["rocelab", "compare", result.directory, "-o", top])
+    plots = [*result.directory.glob("plot-slowdown-by*.csv"),
+             *result.directory.glob("plot-queue-depth.csv"), *top.glob("plot-*.csv")]
+    pinned("plots.csv", {f"{path.name} {','.join(columns(path))}" for path in plots} | values(
+        "settings", {key: result["settings"][key] for key in ("recovery", "entropy")}))
 
 
 @case()

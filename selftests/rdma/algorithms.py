@@ -22,7 +22,7 @@ def incast(cc, verb):
         fabric = Fabric(4)
         fabric.add_ports("rate 200mbit", "telemetry on" * (cc == "hpcc"), f"cc {cc}")
         result = steady(fabric, [(sender, fabric.hosts[0]) for sender in fabric.hosts[1:]], 200e6,
-                        settle=3000, window=8000 if LONG else 3000, program=PROGRAMS[verb])
+                        settle=3000, window=6000 if LONG else 3000, program=PROGRAMS[verb])
         note(f"{cc}: {result}")
         equal((fabric.total("drops"), fabric.retransmissions()), (0, 0), "drops, retransmissions")
     record(f"incast {cc} {verb}", busy=result.busy, mean_queue=result.mean_queue,

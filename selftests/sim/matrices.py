@@ -56,6 +56,7 @@ def a_mistake_is_named_with_its_line():
                                   ("size 80000", "", ":5:", "size"),
                                   ("oneshot", "multishot", ":8:", "multishot"),
                                   ("count 2", "count 3", ":7:", "2 fire it"),
+                                  (MATRIX, "", "traffic.cm has no connections"),
                                   ("Connections 4", "Connections 5", "there are 4")):
         refused(["run", "--sim", "ultra-ethernet", "--matrix",
                  lab_file(MATRIX.replace(right, wrong), "traffic.cm")], 1, *causes)

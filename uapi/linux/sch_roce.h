@@ -189,7 +189,7 @@ enum {
 	ROCE_A_PORT_CONTROL_QUEUE,	/* u32, a queue's number, or ROCE_NO_QUEUE */
 	ROCE_A_PORT_DELAY_HISTOGRAM,	/* u32, boolean */
 	ROCE_A_PORT_ACCEPT,		/* u64, bit N is N of enum roce_accept */
-	ROCE_A_PORT_CC_PARAMS,		/* nest of ROCE_A_CC_*; a dump has those of its cc, and any that were set */
+	ROCE_A_PORT_CC_PARAMS,		/* nest of ROCE_A_CC_*; of each algorithm */
 	ROCE_A_PORT_BASE_RTT,		/* u64, time */
 	ROCE_A_PORT_FEEDBACK_DSCP,	/* u32; 0 is off */
 	ROCE_A_PORT_FEEDBACK_TIMEOUT,	/* u64, time */
@@ -490,7 +490,7 @@ enum {
 enum {
 	ROCE_A_TIMELY_FLOW_UNSPEC,
 	ROCE_A_TIMELY_FLOW_PAD,
-	ROCE_A_TIMELY_FLOW_INCREASES,	/* u64; dump: rounds in a row in which the rate rose */
+	ROCE_A_TIMELY_FLOW_INCREASES,	/* u64; rounds in a row in which the rate rose */
 	__ROCE_A_TIMELY_FLOW_MAX,
 };
 
@@ -517,7 +517,7 @@ enum {
 enum {
 	ROCE_A_HPCC_FLOW_UNSPEC,
 	ROCE_A_HPCC_FLOW_PAD,
-	ROCE_A_HPCC_FLOW_LOAD,		/* u64, a share that may be above one; dump: of the busiest link on its path */
+	ROCE_A_HPCC_FLOW_LOAD,		/* u64, a share that may be above one; of its busiest hop */
 	__ROCE_A_HPCC_FLOW_MAX,
 };
 
@@ -544,8 +544,8 @@ enum {
 enum {
 	ROCE_A_NSCC_FLOW_UNSPEC,
 	ROCE_A_NSCC_FLOW_PAD,
-	ROCE_A_NSCC_FLOW_DELAY,		/* u64, time; dump: its average queueing delay */
-	ROCE_A_NSCC_FLOW_BASE_RTT,	/* u64, time; dump: its shortest round trip */
+	ROCE_A_NSCC_FLOW_DELAY,		/* u64, time; its average queueing delay */
+	ROCE_A_NSCC_FLOW_BASE_RTT,	/* u64, time; its shortest round trip */
 	__ROCE_A_NSCC_FLOW_MAX,
 };
 
@@ -572,8 +572,8 @@ enum {
 enum {
 	ROCE_A_SWIFT_FLOW_UNSPEC,
 	ROCE_A_SWIFT_FLOW_PAD,
-	ROCE_A_SWIFT_FLOW_TARGET_RTT,	/* u64, time; dump: the target for its window */
-	ROCE_A_SWIFT_FLOW_AVERAGE_RTT,	/* u64, time; dump: its smoothed round trip */
+	ROCE_A_SWIFT_FLOW_TARGET_RTT,	/* u64, time; the target for its window */
+	ROCE_A_SWIFT_FLOW_AVERAGE_RTT,	/* u64, time; its smoothed round trip */
 	__ROCE_A_SWIFT_FLOW_MAX,
 };
 
@@ -702,7 +702,7 @@ enum {
 	ROCE_A_FLOW_BACKLOG_BYTES,	/* u64 */
 	ROCE_A_FLOW_CNP_RECEIVED,	/* u64 */
 	ROCE_A_FLOW_CNP_SENT,		/* u64 */
-	ROCE_A_FLOW_WINDOW,		/* u64, size; 0 is none; this and the next two need feedback */
+	ROCE_A_FLOW_WINDOW,		/* u64, size or 0; this and the next two need feedback */
 	ROCE_A_FLOW_IN_FLIGHT,		/* u64, size */
 	ROCE_A_FLOW_RTT,		/* u64, time: the last that was measured */
 	ROCE_A_FLOW_CC,			/* nest of ROCE_A_CC_FLOW_* */

@@ -301,7 +301,7 @@ attribute-sets:
         name: cc-params
         type: nest
         nested-attributes: cc
-        doc: "a dump has those of its cc, and any that were set"
+        doc: "of each algorithm"
       -
         name: base-rtt
         type: u64
@@ -1127,7 +1127,7 @@ attribute-sets:
       -
         name: load
         type: u64
-        doc: "of the busiest link on its path"
+        doc: "of its busiest hop"
   -
     name: nscc
     name-prefix: roce-a-nscc-

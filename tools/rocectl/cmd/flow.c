@@ -72,8 +72,8 @@ static bool has_column(const struct port *port, size_t field)
 }
 
 #define for_each_cc_field(port, field) \
-	for (const struct option_spec *field = cc_flow_fields; field->name; field++) \
-		if (field->cc == port_setting(port, ROCE_A_PORT_CC))
+	for (const struct option_spec *(field) = cc_flow_fields; (field)->name; (field)++) \
+		if ((field)->cc == port_setting(port, ROCE_A_PORT_CC))
 
 static uint64_t cc_field(const struct option_spec *field, const struct nlattr **tb)
 {

@@ -189,6 +189,8 @@ static int read_matrix(struct matrix *m)
 	if (m->lab->flow_count != m->connections)
 		return tokens_fail(&m->tokens, "Connections is %" PRIu64 ", but there are %zu",
 				   m->connections, m->lab->flow_count);
+	if (!m->connections)
+		return fail(m->tokens.err, "%.200s has no connections", m->tokens.path);
 	if (m->has_priorities) {
 		lab_note(m->lab, "%.200s: prio is not honoured: a host's flows take turns",
 			 m->tokens.path);

@@ -183,7 +183,7 @@ static void name_what_is_not_honoured(const struct ns3_case *c)
 	const double *value = c->value;
 	const bool hpcc = value[CC] == MODE_HPCC;
 	const struct {
-		bool applies;
+		unsigned int applies;
 		enum ns3_key key;
 		bool matters;
 		const char *instead;

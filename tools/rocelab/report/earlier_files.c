@@ -59,7 +59,7 @@ static void find_figures(const char *directory, struct names *files)
 		    !begins_as(directory, name, FIGURE_MARK "*"))
 			continue;
 		add(files, directory, name);
-		memcpy(name + strlen(name) - strlen("csv"), "csv", strlen("csv"));
+		memcpy(name + strlen(name) - strlen("svg"), "csv", sizeof("csv"));
 		add(files, directory, name);
 	}
 	free_strings(names.items, names.count);

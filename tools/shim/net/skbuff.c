@@ -78,6 +78,7 @@ int skb_copy_bits(const struct sk_buff *skb, unsigned int offset, void *to, unsi
 
 	end = offset + len - min(offset + len, skb->len - skb->end_len);
 	memset(to, 0, len);
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): ->data is never NULL */
 	memcpy(to, skb->data + min(offset, skb_headlen(skb)), head);
 	memcpy(to + len - end, skb_tail_pointer(skb), end);
 	return 0;
