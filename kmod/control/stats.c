@@ -283,21 +283,26 @@ static void add_queue(u64 *sum, const u64 *stat)
 								sum[attr] + stat[attr];
 }
 
-static noinline_for_stack int put_all_queues(struct sk_buff *skb, struct roce_port *port,
-					     enum zeros zeros)
+static noinline_for_stack void sum_queues(struct roce_port *port, u64 *sum)
 {
-	u64 sum[ROCE_A_QSTAT_MAX + 1] = {}, other[ROCE_A_QSTAT_MAX + 1];
+	u64 stat[ROCE_A_QSTAT_MAX + 1];
 	unsigned int prio;
 
 	for (prio = 0; prio < ROCE_QUEUES; prio++) {
-		read_queue(port, prio, other);
-		add_queue(sum, other);
+		read_queue(port, prio, stat);
+		add_queue(sum, stat);
 	}
+}
 
-	memset(other, 0, sizeof(other));
+static noinline_for_stack int put_sum(struct sk_buff *skb, const struct roce_port *port,
+				      const u64 *sum, enum zeros zeros)
+{
+	u64 cleared[ROCE_A_QSTAT_MAX + 1] = {};
+	unsigned int prio;
+
 	for (prio = 0; prio < ROCE_QUEUES; prio++)
-		add_queue(other, port->cleared->queues[prio]);
-	return put_views(skb, &queue_kinds, sum, other, zeros);
+		add_queue(cleared, port->cleared->queues[prio]);
+	return put_views(skb, &queue_kinds, sum, cleared, zeros);
 }
 
 /* Each queue's own counters are with its class: all eight would not fit in one message. */
@@ -305,16 +310,17 @@ int roce_stats_dump_port(struct Qdisc *sch, struct gnet_dump *d)
 {
 	struct nlattr *nest = nla_nest_start_noflag(d->skb, TCA_STATS_APP);
 	struct roce_port *port = qdisc_priv(sch);
-	u64 stat[ROCE_A_PSTAT_MAX + 1];
+	u64 stat[ROCE_A_PSTAT_MAX + 1], sum[ROCE_A_QSTAT_MAX + 1] = {};
 	enum zeros zeros;
 
 	spin_lock_bh(qdisc_lock(sch));
 	gather_port(port, stat);
 	zeros = zeros_that_fit(d->skb, port);
 	spin_unlock_bh(qdisc_lock(sch));
+	sum_queues(port, sum);
 
 	if (!nest || put_views(d->skb, &port_kinds, stat, port->cleared->port, zeros) ||
-	    put_all_queues(d->skb, port, zeros) ||
+	    put_sum(d->skb, port, sum, zeros) ||
 	    nla_put(d->skb, ROCE_A_STATS_NOTE, ROCE_NOTE_LEN, port->cleared->note))
 		return -1;
 
