@@ -12,8 +12,8 @@ SHORT_TESTS=(port/balance:avoid port/dcb:stock_dcb wire/rocewire:ethtool
 	port/pfc_release:draining port/tunnels:vxlan-6-routed port/tunnels:geneve-6-bridged
 	rdma/rdma_programs:are_held port/control_traffic:what_is port/queue_rates:stock_dcb
 	programs/hosts:isolated programs/mpi:ucx programs/faults:routes
-	host/feedback:stays_valid-hpcc port/trim:tags port/telemetry:earlier rdma/lossy:accepts
-	rdma/lossy:tail)
+	host/feedback:stays_valid-hpcc port/trim:tags port/telemetry:earlier
+	rdma/lossy_fabric:accepts rdma/lossy_fabric:tail)
 
 # The others add time on the debug kernel, but reach no more of the module.
 DEBUG_TESTS=(port/classify:linear port/ecn:flooded port/pfc_release:ingress_port_deleted
@@ -24,7 +24,8 @@ DEBUG_TESTS=(port/classify:linear port/ecn:flooded port/pfc_release:ingress_port
 	port/tunnels:each_hop port/tunnels:spreads_the_flows_of_one_outer_port_with-flowlet
 	rdma/rdma_programs:are_held port/control_traffic:waiting port/queue_rates:stock_dcb
 	host/feedback:wrong host/feedback:silent_peer_gets_the_line_rate_until_it_answers-nscc
-	host/feedback:each_other port/trim:tags port/telemetry:earlier rdma/lossy:trimmed_tail)
+	host/feedback:each_other port/trim:tags port/telemetry:earlier
+	rdma/lossy_fabric:trimmed_tail)
 
 # The folders in the order of the time that they take, so that the CPUs finish together.
 SHORTEST_FIRST=(compat wire host docs healthd stress rocectl port rdma programs rocelab)

@@ -3,6 +3,7 @@
 
 import csv
 import json
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -32,6 +33,14 @@ class Result(dict):
     def counter(self, name, node, port=None):
         return sum(entry["counters"].get(name, 0) for entry in self["ports"]
                    if entry["node"] == node and port in (None, entry["port"]))
+
+
+def names_but_plots(directory):
+    """What is there, other than the plots that its report links to. Those must all be there."""
+    names, report = {path.name for path in directory.iterdir()}, directory / "report.html"
+    plots = set(re.findall(r'href="(plot-[^"]+)"', report.read_text() if report.exists() else ""))
+    equal(plots - names, set(), "missing plots")
+    return names - plots
 
 
 def sets(settings):

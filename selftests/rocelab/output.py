@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 from lib.ktap import case, check, contains, defer, equal, main, need_guest, scratch, until
-from lib.lab import lab_file, refused
+from lib.lab import lab_file, names_but_plots as names, refused
 from lib.system import run
 
 USUAL = {"fct.txt", "pfc.txt", "pauses.csv", "queues.csv", "flows.csv", "report.html",
@@ -25,10 +25,6 @@ def incast(top, *more):
 def contents(top):
     return {str(path.relative_to(top)): path.is_file() and path.read_bytes()
             for path in top.rglob("*")}
-
-
-def names(top):
-    return {path.name for path in top.iterdir()}
 
 
 def earlier_run(top=None, *more):
@@ -71,7 +67,8 @@ def a_run_replaces_the_earlier_one_whole():
     (top / "result.json").chmod(0o600)
     run(["rocelab", *incast(top, "--pcap", "h1")])
     equal(names(top), USUAL | OWN | {"h1-s0.pcap", "s0-h1.pcap"})
-    equal(set(json.loads((top / "result.json").read_text())["files"]), USUAL | {"h1-s0.pcap"})
+    equal(set(json.loads((top / "result.json").read_text())["files"]),
+          USUAL | {"h1-s0.pcap"} | {path.name for path in top.glob("plot-*")})
     equal((top / "result.json").stat().st_mode & 0o777, 0o600, "its permissions")
 
 

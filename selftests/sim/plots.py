@@ -66,8 +66,8 @@ def and_so_do_those_of_a_sweep():
 @case()
 def a_tile_names_its_port_and_idle_uplinks_have_none():
     idle, busy = sim(lab_file(MIX % "2%")), sim("polarization", "size=500kb")
-    equal((idle["uplink_imbalance"], idle["least_balanced"]), (0, None))
-    check(any(each["imbalance"] for each in idle["uplinks"]), "they were balanced anyway")
+    equal((idle["busy_uplink_imbalance"], idle["least_balanced"]), (0, None))
+    check(idle["uplink_imbalance"], "they were balanced anyway")
     check("uplink imbalance" not in idle.output and "uplink imbalance" in busy.output, "headline")
     page = (busy.directory / "report.html").read_text().split("<h2>")[0]
     contains(page, busy["least_balanced"]["node"], "{node} to {port}".format(**busy["deepest"]),

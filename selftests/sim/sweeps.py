@@ -8,7 +8,7 @@ import signal
 import subprocess
 
 from lib.ktap import case, check, contains, defer, equal, need_command, scratch, until
-from lib.lab import lab_file, read_table, refused
+from lib.lab import names_but_plots, lab_file, read_table, refused
 from lib.sanitized import main
 from lib.system import run
 
@@ -105,7 +105,7 @@ def an_interrupted_sweep_keeps_its_finished_runs(name):
     process.send_signal(number)
     equal(process.communicate()[1].count("rocelab: interrupted"), 1)
     equal(process.returncode, -number)
-    equal({path.name for path in top.iterdir()}, {"run-001", "run-003", "sweep.csv", "report.html"})
+    equal(names_but_plots(top), {"run-001", "run-003", "sweep.csv", "report.html"})
     equal([row["run"] for row in read_table(top / "sweep.csv")], ["1", "3"])
 
 

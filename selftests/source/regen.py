@@ -88,7 +88,7 @@ def a_new_congestion_control_is_one_file():
         roce_aimd_ops.configure(&cc, NULL, (u64[ROCE_CC_PARAMS]){ [ROCE_AIMD_STEP] = 5 });
         roce_aimd_ops.acked(&cc, &flow, &(struct roce_cc_ack){ .now = 1, .marked = true });
         printf("%d %llu", ROCE_CC_AIMD, flow.bps);"""), f"{kind} 400")
-    contains((root / "tools/lib/settings/tables.c").read_text(), '"aimd"', '"aimd-step"')
+    contains((root / "tools/lib/settings/tables.c").read_text(), "|aimd", '"aimd-step"')
     contains((root / "kmod/cc/algorithms.c").read_text(), "roce_aimd_ops")
 
 

@@ -36,7 +36,9 @@ const struct metric all_metrics[] = {
 	{ "credit_stall_ns", "credit stalls, all ports", METRIC_TIME, SHOWN_IF_ANY },
 	{ "wire_corrections", "flits corrected", METRIC_COUNT, SHOWN_IF_ANY },
 	{ "wire_replays", "flits replayed", METRIC_COUNT, SHOWN_IF_ANY },
-	{ "uplink_imbalance", "uplink imbalance", METRIC_SHARE, SHOWN_IF_ANY, "least_balanced" },
+	{ "uplink_imbalance", "", METRIC_SHARE, SHOWN_NEVER },
+	{ "busy_uplink_imbalance", "uplink imbalance", METRIC_SHARE, SHOWN_IF_ANY, "least_balanced",
+	  .has_no_column = true },
 	{ "path_changes", "path changes", METRIC_COUNT, SHOWN_IF_ANY },
 	{ "reordered", "placed out of order", METRIC_COUNT, SHOWN_IF_ANY },
 	{ "route_changes", "route changes", METRIC_COUNT, SHOWN_IF_ANY },
@@ -57,6 +59,8 @@ bool metric_matters(struct json_object *result, const struct metric *metric)
 {
 	double value;
 
+	if (metric->shown == SHOWN_NEVER)
+		return false;
 	if (metric->shown == SHOWN_IF_ANY)
 		return metric_value(result, metric, &value) && value > 0;
 	return metric->shown !=

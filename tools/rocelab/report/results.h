@@ -70,7 +70,8 @@ enum metric_shown {
 	SHOWN_ALWAYS,
 	SHOWN_IF_ANY, /* if it is above 0 */
 	SHOWN_FOR_FLOWS,
-	SHOWN_FOR_COMMAND
+	SHOWN_FOR_COMMAND,
+	SHOWN_NEVER /* it is only in files */
 };
 
 struct metric {

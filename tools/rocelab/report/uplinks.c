@@ -22,7 +22,7 @@ static bool is_uplink(const struct lab *lab, uint32_t port)
 	       lab_node_of(lab, port ^ 1)->tier > node->tier;
 }
 
-/* The imbalance is how far the least used one is below the most used. Return it, unless they are idle. */
+/* The imbalance is how far the least used one is below the most used. Idle ones return 0. */
 static double add_switch(struct json_object *json, const struct results *results,
 			 const uint32_t *ports, size_t count)
 {
@@ -75,6 +75,10 @@ void uplinks_add_json(struct json_object *json, const struct results *results)
 		free(own->ports);
 	}
 	free(all);
+	add_real(json, "busy_uplink_imbalance", worst);
+	for (size_t i = 0; i < json_object_array_length(array); i++)
+		worst = fmax(worst,
+			     member_number(json_object_array_get_idx(array, i), "imbalance"));
 	add_real(json, "uplink_imbalance", worst);
 	if (place)
 		json_add_string(json_add_object(json, "least_balanced"), "node", place->name);
