@@ -8,7 +8,7 @@ import signal
 import subprocess
 
 from lib.ktap import case, check, contains, defer, equal, need_command, scratch, until
-from lib.lab import names_but_plots, lab_file, read_table, refused
+from lib.lab import lab_file, names_but_plots, read_table, refused
 from lib.sanitized import main
 from lib.system import run
 
