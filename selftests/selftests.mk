@@ -12,11 +12,11 @@ TEST_HEADERS := $(call under,kmod tools uapi selftests,*.h)
 LINK_TEST = mkdir -p $(@D) && $(1) $(SANITIZE) -iquote selftests/unit -o $@ $(filter %.c %.o %.a,$^)
 objects_of = $(patsubst %,$(BUILD)/obj/tools/%.o,$(1))
 
-# They share their objects with a rocelab for selftests/sim.
+# They share their objects with a rocelab and a rocectl for selftests/sim.
 units:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' sanitized
 
-sanitized: $(UNITS) $(BUILD)/bin/rocelab $(DATA)
+sanitized: $(UNITS) $(BUILD)/bin/rocelab $(BUILD)/bin/rocectl $(DATA)
 fuzzers: $(FUZZERS)
 
 # For selftests/programs to run in a lab.

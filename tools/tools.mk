@@ -3,8 +3,9 @@
 # because rocelab finds its files from where it is.
 
 LIBRARIES := libmnl json-c smartcols
-ROCECTL_LIBRARIES := ncursesw yaml-0.1
-ROCELAB_LIBRARIES := libnl-route-3.0 yaml-0.1 libibverbs libpcap zlib
+SERVER_LIBRARIES := hwloc libpci expat
+ROCECTL_LIBRARIES := ncursesw yaml-0.1 $(SERVER_LIBRARIES)
+ROCELAB_LIBRARIES := libnl-route-3.0 yaml-0.1 libibverbs libpcap zlib $(SERVER_LIBRARIES)
 HEALTHD_LIBRARIES := yaml-0.1 libcurl
 ALL_LIBRARIES := $(sort $(LIBRARIES) $(ROCECTL_LIBRARIES) $(ROCELAB_LIBRARIES) \
 	$(HEALTHD_LIBRARIES) librdmacm)

@@ -10,12 +10,13 @@ declare -A NEEDS=(
 		libmnl-dev:libmnl.pc libjson-c-dev:json-c.pc libsmartcols-dev:smartcols.pc
 		libncurses-dev:ncursesw.pc libnl-route-3-dev:libnl-route-3.0.pc libyaml-dev:yaml-0.1.pc
 		libibverbs-dev:libibverbs.pc librdmacm-dev:librdmacm.pc libpcap-dev:libpcap.pc
-		zlib1g-dev:zlib.pc libcurl4-openssl-dev:libcurl.pc"
+		zlib1g-dev:zlib.pc libcurl4-openssl-dev:libcurl.pc
+		libhwloc-dev:hwloc.pc libpci-dev:libpci.pc libexpat1-dev:expat.pc"
 	[vm]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio
 		kmod:depmod xz-utils:xz util-linux:flock"
 	[rdma]="python3:python3 iproute2:rdma perftest:ib_write_bw ibverbs-providers"
 	[test]="libcmocka-dev:cmocka.pc ibverbs-utils:ibv_rc_pingpong rdmacm-utils:rping tshark:tshark
-		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool openssl:openssl
+		python3-scapy:scapy.py tmux:tmux jq:jq ethtool:ethtool pciutils:setpci openssl:openssl
 		man-db:man bash-completion strace:strace systemd:networkctl dbus-daemon:dbus-daemon
 		python3-yaml:yaml.py python3-jsonschema:jsonschema.py parallel:parallel"
 	[programs]="openmpi-bin:mpirun libopenmpi-dev:mpicc libgloo-dev g++:g++ libfaketime"

@@ -14,11 +14,12 @@
 #include "lib/kernel/ifindex.h"
 #include "lib/text/suggest.h"
 #include "top/top.h"
+#include "topo/topo.h"
 
-static const struct object *const objects[] = { &port_object, &switch_object, &stats_object,
-						&flow_object, &config_object, &monitor_object,
-						&top_object,  &check_object,  &probe_object,
-						&why_object,  &metrics_object };
+static const struct object *const objects[] = { &port_object, &switch_object,  &stats_object,
+						&flow_object, &config_object,  &monitor_object,
+						&top_object,  &check_object,   &probe_object,
+						&why_object,  &metrics_object, &topo_object };
 
 void command_help(void)
 {
@@ -36,6 +37,7 @@ void command_help(void)
 	     "  check                           find what is set up wrongly\n"
 	     "  why                             find the cause of pauses\n"
 	     "  probe dev DEV                   see whether pause frames cross a link\n"
+	     "  topo {show | check}             which NIC each GPU should use\n"
 	     "\n"
 	     "FLAGS:\n"
 	     "  -j, --json          print JSON\n"

@@ -17,11 +17,13 @@ static const struct {
 	enum argument argument;
 	enum unit unit;
 } specs[FLAGS] = {
-	[FLAG_ALL] = { "--all" },	  [FLAG_COUNT] = { "--count", QUANTITY, UNIT_NUMBER },
-	[FLAG_DRY_RUN] = { "--dry-run" }, [FLAG_INTERVAL] = { "--interval", QUANTITY, UNIT_TIME },
-	[FLAG_MAP] = { "--map", TEXT },	  [FLAG_OUTPUT] = { "--output", TEXT },
-	[FLAG_PRUNE] = { "--prune" },	  [FLAG_RATE] = { "--rate", QUANTITY, UNIT_RATE },
-	[FLAG_SONIC] = { "--sonic" },	  [FLAG_EXIT_CODE] = { "--exit-code" },
+	[FLAG_ALL] = { "--all" },	    [FLAG_COUNT] = { "--count", QUANTITY, UNIT_NUMBER },
+	[FLAG_DRY_RUN] = { "--dry-run" },   [FLAG_INTERVAL] = { "--interval", QUANTITY, UNIT_TIME },
+	[FLAG_MAP] = { "--map", TEXT },	    [FLAG_OUTPUT] = { "--output", TEXT },
+	[FLAG_PRUNE] = { "--prune" },	    [FLAG_RATE] = { "--rate", QUANTITY, UNIT_RATE },
+	[FLAG_SONIC] = { "--sonic" },	    [FLAG_EXIT_CODE] = { "--exit-code" },
+	[FLAG_SMI] = { "--smi", TEXT },	    [FLAG_NCCL] = { "--nccl", TEXT },
+	[FLAG_HWLOC] = { "--hwloc", TEXT },
 };
 
 /* "-" is a file, and "-5" is to be refused as a value. */
@@ -79,6 +81,11 @@ int flag_parse(struct words *words, struct command *cmd, struct error *err)
 			return fail(err, "%s goes after the command", specs[i].name);
 		if (!(cmd->verb->flags & BIT(i)))
 			return fail(err, "this command has no %s", specs[i].name);
+		for (unsigned int other = 0; cmd->verb->takes & TAKES_ONE_FLAG && other < FLAGS;
+		     other++)
+			if (cmd->flags[other].text)
+				return fail(err, "%s cannot follow %s", specs[i].name,
+					    specs[other].name);
 
 		cmd->flags[i].text = word;
 		if (specs[i].argument == NOTHING)

@@ -39,6 +39,7 @@ enum takes {
 	NEEDS_FILE = 1 << 5 | TAKES_FILE,
 	TEXT_ONLY = 1 << 6,
 	TAKES_QUEUES = 1 << 7,
+	TAKES_ONE_FLAG = 1 << 8, /* its flags exclude each other */
 };
 
 /* The flags that belong to some commands only. */
@@ -47,11 +48,14 @@ enum flag {
 	FLAG_COUNT,
 	FLAG_DRY_RUN,
 	FLAG_EXIT_CODE,
+	FLAG_HWLOC,
 	FLAG_INTERVAL,
 	FLAG_MAP,
+	FLAG_NCCL,
 	FLAG_OUTPUT,
 	FLAG_PRUNE,
 	FLAG_RATE,
+	FLAG_SMI,
 	FLAG_SONIC,
 	FLAGS,
 };
