@@ -8,7 +8,7 @@ from lib.ktap import (LONG, Skip, case, check, contains, equal, main, need_comma
                       within)
 from lib.lab import refused
 from lib.programs import CLOS, HOSTS, built, doubts, each_sent, job, sent, up
-from lib.system import run
+from lib.system import attempt, run
 
 BYTES = 1 << 20 if LONG else 1 << 15
 # Three quarters of an all-to-all leave a host, and of an all-reduce one and a half parts.
@@ -79,9 +79,17 @@ LAUNCHERS = {
 @case(*LAUNCHERS)
 def open_mpis_own_mpirun(how):
     need_long()
-    result = job(LAUNCHERS[how].format(collectives(1 << 15), scratch() / "hostfile"))
+    result = job(LAUNCHERS[how].format(collectives(1 << 15), scratch() / "hostfile"),
+                 settings="isolate=off" if how == "an_exec_for_each_rank" else "")
     equal(result.output.count(" 0 wrong values"), 4, result.output)
     each_sent(result, 4 << 15)
+
+
+@case()
+def a_rank_that_is_cut_off_from_its_mpirun_is_told_why():
+    up("isolated")
+    said = attempt("mpirun --allow-run-as-root -np 1 rocelab exec h0 true").stderr
+    contains(said, "an MPI rank on h0 cannot reach this mpirun", "isolate: off")
 
 
 @case()

@@ -13,6 +13,7 @@
 #include "kernel/host_files.h"
 #include "lib/kernel/netns.h"
 #include "lib/kernel/proc.h"
+#include "lib/text/escape.h"
 #include "sys/lab_netns.h"
 #include "sys/signals.h"
 
@@ -157,6 +158,11 @@ static int become(const struct state_dir *dir, const char *node, struct error *e
 	int netns = lab_netns_open(dir->name, node);
 	struct host host = { .name = node };
 
+	/* A rank finds its launcher on the loopback device. */
+	if (netns >= 0 && getenv("PMIX_RANK") && strcmp(getenv("ROCELAB_HOST") ?: "", node))
+		fprintf(stderr,
+			"rocelab: an MPI rank on %s cannot reach this mpirun, which is in another namespace; use \"rocelab mpirun\", or \"isolate: off\"\n",
+			printable(node));
 	lab_export(dir);
 	each_line_of(dir, HOSTS_FILE, take_host, &host);
 	if (!host.words && netns < 0)
