@@ -34,6 +34,11 @@ class Result(dict):
         return sum(entry["counters"].get(name, 0) for entry in self["ports"]
                    if entry["node"] == node and port in (None, entry["port"]))
 
+    def payload(self, node, port=None):
+        """What a port sent of it. A packet's headers are within 4 bytes of an ACK's."""
+        return (self.counter("roce_bytes", node, port)
+                - 62 * self.counter("roce_packets", node, port))
+
 
 def names_but_plots(directory):
     """What is there, other than the plots that its report links to. Those must all be there."""

@@ -36,7 +36,7 @@ def auto_takes_the_cheapest_prediction():
     for row in result["collectives"]:
         near(row["predicted_ns"], min(cell["latency_ns"] + cell["transfer_ns"]
                                       for cell in row["predictions"]), 0.001, "the prediction")
-        near(row["predicted_ns"], row["time_ns"], 0.35, "the prediction, against the run")
+        near(row["predicted_ns"], row["time_ns"], 0.1, "the prediction, against the run")
 
 
 @case()
@@ -44,27 +44,11 @@ def every_collective():
     check_every_collective(sim, "packet")
 
 
-@case("all-reduce", "all-gather", "reduce-scatter")
-def a_ring_whose_steps_are_made_as_needed_runs_the_same(kind):
-    """The second collective never begins, and only brings the lab past a million steps."""
-    text = (f"{RAIL}stop: 1ms\noptions: {{cc: none}}\ntraffic:\n"
-            f"- {{pattern: {kind}, algorithm: ring, size: 1mb, count: 1}}\n")
-    listed = sim(lab_file(text))
-    folded = sim(lab_file(text + "- {pattern: all-reduce, algorithm: ring, size: 2mb, count: 1045,"
-                          " start: 1s}\n"))
-    ours, wanted = (result["collectives"][0] for result in (folded, listed))
-    equal(ours["predictions"], wanted["predictions"], "the predictions")
-    near(ours["time_ns"], wanted["time_ns"], 0.01, "the time")
-    equal(*([port["counters"].get("tx_bytes") for port in result["ports"] if port["node"] == "s0g0"]
-            for result in (folded, listed)), "what a GPU sent")
-    equal(len(listed.times), sum(map(bool, folded.times)) * (10 if kind == "all-reduce" else 5),
-          "steps")
-
-
 @case()
 def a_step_waits_for_the_one_before():
     ring = lab_file("topology: {kind: switch, hosts: 4}\nstop: 200us\n"
-                    "traffic: {pattern: all-gather, size: 64, count: 1, step-delay: 0}\n")
+                    "traffic: {pattern: all-gather, size: 64, count: 1, step-delay: 0, "
+                    "algorithm: ring}\n")
     near(sim(ring, "delay=5us")["collectives"][0]["time_ns"], 3 * 10000, 0.03, "three steps")
     ring.write_text(ring.read_text() + "faults: {link-down: h2}\n")
     equal(sim(ring)["collectives"][0]["time_ns"], None, "the time without one rank")
@@ -74,7 +58,8 @@ def a_step_waits_for_the_one_before():
       ("all-reduce, size: 1mb, protocol: fast", "no protocol"), ("all-reduce", "needs a size"),
       ("all-to-all, size: 8", "at least 4 bytes"), ("all-reduce, size: 1mb, hosts: s0g0", "two"),
       ("all-reduce, size: 1mb, hosts: [s0g0, spine0]", "spine0 is a switch"),
-      ("all-reduce, size: 2mb, count: 10000, protocol: [LL, LL128]", "limit of 1000000"))
+      ("all-reduce, size: 2mb, count: 10000, algorithm: tree, protocol: [LL, LL128, Simple]",
+       "limit of 1000000"))
 def a_bad_collective(entry, cause):
     refused(["run", "--sim", lab_file(f"{RAIL}traffic: {{pattern: {entry}}}\n")], 1, "lab.yaml:3",
             cause)

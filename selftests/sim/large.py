@@ -18,10 +18,9 @@ def peak_bytes():
 
 
 @case(256 if LONG else 64)
-def a_ring_with_more_steps_than_a_lab_can_have_flows(gpus):
-    size, count = ("1gb", 1) if LONG else ("2mb", 125)
-    result = sim("allreduce", f"servers={gpus // 8} gpus=8 sizes={size} algorithm=ring "
-                 f"count={count}" + " stop=2ms" * (not LONG))
+def a_ring_among_many_gpus(gpus):
+    result = sim("allreduce", f"servers={gpus // 8} gpus=8 sizes={'1gb' if LONG else '2mb'} "
+                 "algorithm=ring count=1")
     row, = result["collectives"]
     note(f"{peak_bytes() / 1e6:.0f} MB, {result['machine']['run_ns'] / 1e9:.0f} s")
     equal([bool(row["times_ns"]), result["drops"], result["retransmits"]], [True, 0, 0])

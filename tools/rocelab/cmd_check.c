@@ -17,6 +17,9 @@
 #define FLOW_BYTES 2000
 #define BASE_BYTES 10000000
 
+/* So often an idle port with credits asks for an update, in the simulator. */
+#define QUERY_NS 64000
+
 static void ignore_event(unsigned int ifindex, unsigned int queue, int type, int action)
 {
 }
@@ -56,6 +59,9 @@ static void print_estimate(const struct lab *lab)
 	       unit_rounded(UNIT_SIZE, (uint64_t)payload).text, crossings,
 	       unit_rounded(UNIT_TIME, (uint64_t)least_ns).text);
 
+	for (uint32_t port = 0; port < lab_port_count(lab); port++)
+		if (lab_node_of(lab, port)->is_inner || lab_node_of(lab, port ^ 1)->is_inner)
+			crossings += least_ns / QUERY_NS;
 	if (lab->options.stop_ns && stop_ns < least_ns)
 		share = stop_ns / least_ns;
 	if (sim_obstacle(lab))

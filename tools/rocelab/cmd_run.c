@@ -223,6 +223,7 @@ void job_print_result(struct json_object *json, const char *directory)
 	putchar('\n');
 	metrics_print(stdout, &json, NULL, 1);
 	putchar('\n');
+	jobs_print(stdout, json);
 	collectives_print(stdout, json);
 	programs_print(stdout, json);
 	stall_print(stdout, json);

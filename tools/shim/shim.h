@@ -39,9 +39,10 @@ struct shim_next_hops {
 	uint32_t count, base;
 };
 
-/* The routes of a namespace. The address is in the machine's byte order. */
+/* The routes of a namespace, for an IPv4 packet that has come in at a device. */
 struct shim_router {
-	struct shim_next_hops (*lookup)(const struct shim_router *router, uint32_t address);
+	struct shim_next_hops (*lookup)(const struct shim_router *router, uint32_t daddr,
+					uint32_t saddr, unsigned int ifindex);
 };
 
 /* It counts the frames that it has in a port, as a socket does. */

@@ -53,7 +53,8 @@ static inline unsigned int switch_index(unsigned int host)
 	return rig.first_index + MAX_HOSTS + host;
 }
 
-static struct shim_next_hops rig_route(const struct shim_router *router, uint32_t address)
+static struct shim_next_hops rig_route(const struct shim_router *router, uint32_t address,
+				       uint32_t saddr, unsigned int ifindex)
 {
 	static const uint32_t first;
 

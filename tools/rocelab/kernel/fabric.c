@@ -252,7 +252,8 @@ int fabric_build(struct fabric *fabric, struct state_dir *dir, uint64_t dilation
 	routing_init(&fabric->routing, lab, NULL);
 
 	if (make_namespaces(fabric, err) || make_links(fabric, err) ||
-	    fabric_reroute(fabric, NULL, err) || make_hosts(fabric, err))
+	    fabric_reroute(fabric, NULL, err) || fabric_route_by_source(fabric, err) ||
+	    make_hosts(fabric, err))
 		return -1;
 
 	/* Another machine may not have built its part yet. */

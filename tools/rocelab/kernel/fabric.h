@@ -59,6 +59,8 @@ void fabric_close(struct fabric *fabric);
 int fabric_make_wire(struct fabric *fabric, uint32_t index, struct error *err);
 int fabric_join(struct fabric *fabric, uint32_t port, struct error *err);
 int fabric_make_port(struct fabric *fabric, uint32_t port, struct error *err);
+/* source_routes.c */
+int fabric_route_by_source(struct fabric *fabric, struct error *err);
 
 struct port_name fabric_device_name(const struct fabric *fabric, uint32_t port);
 uint32_t fabric_first_address(const struct fabric *fabric);

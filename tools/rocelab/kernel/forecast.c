@@ -12,12 +12,16 @@
 
 #include "kernel/forecast.h"
 #include "model/paths.h"
+#include "model/training.h"
 
 /* Of a flow's time. The verdict allows more, because these costs are estimates. */
 #define LATE_SHARE 0.02
 
 /* So much payload costs as much as a datagram of struct speed does. */
 #define PAYLOAD_BYTES 4096.0
+
+/* Of a collective's flow. The later ones have their turn long after they are due. */
+#define MOST_SLICES 32
 
 /* In those datagrams. */
 struct engine_costs {
@@ -31,9 +35,13 @@ static const struct engine_costs engine_costs[] = {
 	[ENGINE_VERBS] = { .start = 16, .packet = 2, .first_packets = 64 },
 };
 
-/* A flow's first message. The times are modelled, but for the last two. */
+/*
+ * A message that a flow begins with, or one that stands for its later ones. The times are
+ * modelled, but for the last two.
+ */
 struct start {
 	const struct flow *flow;
+	bool is_dependent; /* it is due when other messages have arrived */
 	uint64_t bytes; /* that are sent before it waits for an ACK */
 	uint64_t due_ns, turn_ns;
 	double span_ns; /* the least that it takes from its turn on */
@@ -69,13 +77,21 @@ static int compare_turns(const void *left, const void *right)
 	return by_due(a, b) ?: ORDER(a->turn_ns, b->turn_ns);
 }
 
-static bool is_dependent(const struct flow *flow)
+static bool waits_at_first(const struct lab *lab, const struct flow *flow)
 {
-	return flow->after[0] != NONE;
+	for (uint32_t i = 0; i < flow->wait_count; i++)
+		if (!lab->waits[flow->first_wait + i].lag)
+			return true;
+	return false;
+}
+
+static const struct training_job *job_of(const struct lab *lab, const struct operation *op)
+{
+	return &lab->jobs[lab->ranks[lab->communicators[op->communicator].first_rank].job];
 }
 
 static struct start start_of(const struct routing *routing, const struct speed *speed,
-			     const struct flow *flow)
+			     const struct flow *flow, bool is_dependent)
 {
 	const struct lab *lab = routing->lab;
 	const struct engine_costs *costs = &engine_costs[lab->options.engine];
@@ -87,16 +103,21 @@ static struct start start_of(const struct routing *routing, const struct speed *
 	uint64_t packets = MIN(howmany(bytes, lab->options.payload), costs->first_packets);
 	double packet_cost =
 		costs->packet + (double)MIN(bytes, lab->options.payload) / PAYLOAD_BYTES;
-	struct start start = { .flow = flow, .bytes = bytes, .due_ns = op ? 0 : flow->start_ns };
+	struct start start = { .flow = flow,
+			       .is_dependent = is_dependent,
+			       .bytes = bytes,
+			       .due_ns = op ? 0 : flow->start_ns };
 
-	start.span_ns = 2 * path.latency_ns + (op ? (double)op->step_ns : 0) +
+	start.span_ns = 2 * path.latency_ns + flow->delay_ns +
 			bytes_ns((double)lab_wire_bytes(lab, bytes), path.bps);
 	start.work_ns = speed->packet_ns * (costs->start + packet_cost * (double)packets) +
 			path.hops * speed_link_ns(speed);
 	start.own_ns = start.work_ns + 3 * speed->slow_wake_ns + SAMPLE_COST * speed->packet_ns;
 
-	/* All ranks take a step at about the same time. */
-	if (op && is_dependent(flow))
+	/* All ranks take a step at about the same time, and so do all the groups of a job. */
+	if (op && op->communicator != NONE)
+		start.own_ns += job_of(lab, op)->ranks * start.work_ns;
+	else if (op && is_dependent)
 		start.own_ns += op->ranks * start.work_ns;
 	return start;
 }
@@ -114,13 +135,13 @@ static void share_links(const struct routing *routing, struct start *first, stru
 	uint64_t early_bytes = first->bytes - MIN(first->bytes, routing->lab->options.payload);
 
 	for (const struct start *start = first; start < end; start++) {
-		sent[start->flow->src] += !is_dependent(start->flow);
-		received[start->flow->dst] += !is_dependent(start->flow);
+		sent[start->flow->src] += !start->is_dependent;
+		received[start->flow->dst] += !start->is_dependent;
 	}
 	for (struct start *start = first; start < end; start++) {
 		uint32_t src = start->flow->src, dst = start->flow->dst;
 
-		if (is_dependent(start->flow))
+		if (start->is_dependent)
 			continue;
 		start->wait_ns = fmax(link_ns(routing, src, (sent[src] - 1) * early_bytes),
 				      link_ns(routing, dst, (received[dst] - 1) * early_bytes));
@@ -155,7 +176,7 @@ static void take_turns(const struct routing *routing, struct start *starts, size
 	for (size_t i = 0, line = 0; i < count; i++) {
 		for (; starts[line].flow->operation != starts[i].flow->operation; line++)
 			turns[starts[line].flow->src] = (struct turns){};
-		if (!is_dependent(starts[i].flow))
+		if (!starts[i].is_dependent)
 			take_turn(routing, turns, &starts[i]);
 	}
 	qsort(starts, count, sizeof(*starts), compare_turns);
@@ -174,7 +195,7 @@ static bool keeps_up(const struct start *starts, size_t count, double factor)
 
 		if (start > starts && start->flow->operation != start[-1].flow->operation)
 			free_ns = 0;
-		if (!is_dependent(start->flow)) {
+		if (!start->is_dependent) {
 			late_ns += fmax(free_ns - turn_ns, 0);
 			free_ns = fmax(free_ns, due_ns) + start->work_ns / factor;
 			changed_ns += reordered_share(free_ns - due_ns, start->backlog_ns) *
@@ -189,15 +210,26 @@ static bool keeps_up(const struct start *starts, size_t count, double factor)
 
 double forecast_dilation(const struct lab *lab, const struct speed *speed)
 {
-	struct start *starts = checked(calloc(lab->flow_count + 1, sizeof(*starts)));
+	struct start *starts = checked(malloc(sizeof(*starts)));
 	double low = 1, high = 1e10;
 	struct routing routing;
 	size_t count = 0;
 
 	routing_init(&routing, lab, NULL);
-	for (const struct flow *flow = lab->flows; flow < lab->flows + lab->flow_count; flow++)
-		if (flow->operation == NONE || !lab->operations[flow->operation].repeat)
-			starts[count++] = start_of(&routing, speed, flow);
+	for (const struct flow *flow = lab->flows; flow < lab->flows + lab->flow_count; flow++) {
+		const struct operation *op =
+			flow->operation == NONE ? NULL : &lab->operations[flow->operation];
+		uint32_t at_once = waits_at_first(lab, flow) ? 0 :
+				   op			     ? MIN(op->slices, MOST_SLICES) :
+							       1;
+
+		if (op && op->repeat)
+			continue;
+		for (uint32_t i = 0; i < at_once; i++)
+			APPEND(starts, count, start_of(&routing, speed, flow, false));
+		if (!at_once || (op && flow->data.steps > 1))
+			APPEND(starts, count, start_of(&routing, speed, flow, true));
+	}
 	take_turns(&routing, starts, count);
 
 	while (high > 1.05 * low) {

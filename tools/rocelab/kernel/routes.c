@@ -75,6 +75,8 @@ int fabric_reroute(struct fabric *fabric, const unsigned int *down, struct error
 		if (lab_is_here(fabric->lab, node))
 			ret |= install(fabric, node, &fabric->routing.routers[node],
 				       &new.routers[node], err);
+	if (fabric->routes_are_stale)
+		ret |= fabric_route_by_source(fabric, err);
 	routing_free(&fabric->routing);
 	fabric->routing = new;
 	fabric->routes_are_stale = ret;

@@ -15,8 +15,8 @@
 #include "kernel/backend.h"
 #include "kernel/verbs.h"
 #include "lib/kernel/rxe.h"
+#include "model/collective/tensors.h"
 #include "model/dilate.h"
-#include "model/tensors.h"
 #include "run/rc/frame.h"
 #include "run/schedule.h"
 #include "run/send_queue.h"
@@ -82,7 +82,7 @@ static void fill(const struct verbs_engine *engine, const struct message *piece,
 	const struct flow *flow = &engine->run->lab->flows[piece->flow];
 
 	if (flow->operation != NONE)
-		tensors_read(engine->tensors[flow->operation], flow, piece, words);
+		tensors_read(engine->tensors[flow->operation], engine->run->lab, piece, words);
 	else
 		for (uint64_t i = 0; i < howmany(piece->bytes, 8); i++)
 			words[i] = word_of(piece->flow, piece->offset + 8 * i);
@@ -104,7 +104,7 @@ static void take(struct verbs_engine *engine, const struct message *piece, const
 	const struct flow *flow = &engine->run->lab->flows[piece->flow];
 
 	if (flow->operation != NONE)
-		tensors_write(engine->tensors[flow->operation], flow, piece, words);
+		tensors_write(engine->tensors[flow->operation], engine->run->lab, piece, words);
 	engine->run->outcome->corrupt_messages +=
 		bytes != piece->bytes || (flow->operation == NONE && !is_intact(piece, words));
 	schedule_delivered(engine->run->schedule, piece->flow, piece->bytes);

@@ -11,6 +11,12 @@ int fault_check(const struct lab *lab, const struct fault *fault, struct error *
 {
 	if (fault->kind != FAULT_DOWN && !lab->nodes[fault->node].is_host)
 		return fail(err, "%s takes a host", fault_kinds[fault->kind].name);
+	if ((fault->kind == FAULT_STORM || fault->kind == FAULT_SLOW_RECEIVER) &&
+	    lab->nodes[fault->node].in_server)
+		return fail(
+			err,
+			"%s works by pauses, and the links in a server have credits in their place",
+			fault_kinds[fault->kind].name);
 	for_each_port_of(lab, fault->node, port)
 		if (!link_is_wire(lab_link_of(lab, port)) &&
 		    (fault->other == NONE || lab_port(lab, port ^ 1)->node == fault->other))

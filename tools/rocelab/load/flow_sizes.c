@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sizes of Poisson arrivals. Between two points, they are spread evenly. */
 
-#include <libgen.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
@@ -81,19 +80,6 @@ static int read_points(struct sizes *sizes, struct document *doc, item *node, co
 	return 0;
 }
 
-/* A file is found from the lab's. The caller frees the path. */
-static char *path_of(struct document *doc, item *node)
-{
-	const char *name = item_path(doc, node, "sizes", NULL);
-	char *copy = formatted("%s", doc->path), *path = NULL;
-
-	if (name)
-		path = *name == '/' ? formatted("%s", name) :
-				      formatted("%s/%s", dirname(copy), name);
-	free(copy);
-	return path;
-}
-
 static int order_of(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);
@@ -110,7 +96,7 @@ static int by_source(const void *left, const void *right)
 
 const struct sizes *sizes_read(struct document *doc, item *node, void **known)
 {
-	char *path = item_pairs(node) ? NULL : path_of(doc, node);
+	char *path = item_pairs(node) ? NULL : document_path_of(doc, node, "sizes");
 	struct sizes *new, *sizes;
 	struct stat file = {};
 

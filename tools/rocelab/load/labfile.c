@@ -5,7 +5,13 @@
 #include <string.h>
 
 #include "load/load.h"
+#include "load/server/server.h"
+#include "model/collective/aggregation.h"
+#include "model/collective/tensors.h"
 #include "model/fault.h"
+
+#define MAX_SLOTS 65536
+#define MAX_SEGMENT_BYTES (16 << 20)
 
 /* Two selections, which live as long as one entry of a list is read. */
 struct entry {
@@ -116,6 +122,10 @@ static int read_link(struct entry *entry)
 
 		if (link == NONE)
 			return item_blame(doc, node);
+		if (lab_node_of(lab, 2 * link)->in_server ||
+		    lab_node_of(lab, 2 * link + 1)->in_server)
+			return item_fail(doc, node,
+					 "a server has only the links that \"server\" gives it");
 		link_set_options(&lab->links[link], &options);
 	}
 	return external_read_link(doc, lab, node, first);
@@ -168,6 +178,13 @@ static int read_route(struct entry *entry)
 		    !lab->nodes[route.host].is_host)
 			return item_fail(doc, entry->node,
 					 "a route is at a switch, via a switch, to hosts");
+		if (lab->nodes[route.node].in_server || lab->nodes[route.via].in_server)
+			return item_fail(
+				doc, entry->node,
+				"the paths in a server and to its NICs follow NCCL's rules, not routes");
+		if (lab->nodes[route.via].partition &&
+		    lab_check_partitions(lab, route.via, route.host, doc->err))
+			return item_blame(doc, entry->node);
 		if (lab->route_count == MAX_FLOWS)
 			return item_fail(doc, entry->node,
 					 "there are more routes than the limit of %d", MAX_FLOWS);
@@ -338,7 +355,8 @@ static int read_heading(struct document *doc, struct lab *lab, item *root)
 	return item_check_keys(doc, root, "a lab",
 			       KEYS("version", "description", "parameters", "topology", "hosts",
 				    "switches", "links", "routes", "options", "ports", "traffic",
-				    "faults", "existing", "machines", "addresses"),
+				    "faults", "existing", "machines", "addresses", "partitions",
+				    "aggregation", "jobs"),
 			       true);
 }
 
@@ -370,24 +388,57 @@ static int check_hosts(struct document *doc, const struct lab *lab, item *root)
 	return 0;
 }
 
+/* "on", "off", or what the aggregators are like. Without it, they come when a collective asks. */
+static int read_aggregation(struct document *doc, struct lab *lab, item *node)
+{
+	const char *word =
+		node && node->type == YAML_SCALAR_NODE ? item_text(doc, node, "aggregation") : "on";
+	struct aggregation *aggregation = &lab->aggregation;
+
+	if (!node || !word)
+		return node ? -1 : 0;
+	if (strcasecmp(word, "on") && strcasecmp(word, "off"))
+		return item_fail(doc, node,
+				 "aggregation is on, off, or a mapping with slots and segment");
+	if (node->type != YAML_SCALAR_NODE &&
+	    (item_check_keys(doc, node, "aggregation", KEYS("slots", "segment"), false) ||
+	     item_number(doc, node, "slots", UNIT_NUMBER, 1, MAX_SLOTS, &aggregation->slots) ||
+	     item_number(doc, node, "segment", UNIT_SIZE, WORD_BYTES, MAX_SEGMENT_BYTES,
+			 &aggregation->segment_bytes)))
+		return -1;
+	aggregation->is_off = !strcasecmp(word, "off");
+	return !aggregation->is_off && aggregation_build(lab, doc->err) ? item_blame(doc, node) : 0;
+}
+
+static int read_fabric(struct document *doc, struct lab *lab, item *root)
+{
+	if (generate_topology(doc, lab, item_get(doc, root, "topology")) ||
+	    each_entry(doc, lab, "hosts", read_hosts) ||
+	    each_entry(doc, lab, "switches", read_switches) || external_read(doc, lab) ||
+	    each_entry(doc, lab, "links", read_link) || external_finish(doc, lab) ||
+	    check_hosts(doc, lab, root) ||
+	    partitions_read(doc, lab, item_get(doc, root, "partitions")) ||
+	    each_entry(doc, lab, "routes", read_route))
+		return -1;
+	server_set_ports(lab);
+	return -(each_entry(doc, lab, "options", read_all_options) ||
+		 each_entry(doc, lab, "ports", read_ports));
+}
+
 static int read_lab(struct document *doc, struct lab *lab, const struct recipe *recipe)
 {
 	item *root = document_root(doc);
 
 	return -(read_heading(doc, lab, root) ||
 		 document_read_parameters(doc, item_get(doc, root, "parameters")) ||
-		 read_lab_options(doc, lab, root) ||
-		 generate_topology(doc, lab, item_get(doc, root, "topology")) ||
-		 each_entry(doc, lab, "hosts", read_hosts) ||
-		 each_entry(doc, lab, "switches", read_switches) || external_read(doc, lab) ||
-		 each_entry(doc, lab, "links", read_link) || external_finish(doc, lab) ||
-		 check_hosts(doc, lab, root) || each_entry(doc, lab, "routes", read_route) ||
-		 each_entry(doc, lab, "options", read_all_options) ||
-		 each_entry(doc, lab, "ports", read_ports) ||
+		 read_lab_options(doc, lab, root) || read_fabric(doc, lab, root) ||
 		 each_entry(doc, lab, "faults", read_fault) ||
 		 lab_finish_fabric(lab, recipe, dialect_of(doc)->overrides, doc->err) ||
+		 read_aggregation(doc, lab, item_get(doc, root, "aggregation")) ||
 		 (recipe->matrix ? matrix_read(lab, recipe->matrix, doc->err) :
-				   traffic_read(doc, lab, item_get(doc, root, "traffic"))));
+				   traffic_read(doc, lab, item_get(doc, root, "traffic"))) ||
+		 jobs_read(doc, lab, item_get(doc, root, "jobs")) ||
+		 aggregation_share_slots(lab, doc->err));
 }
 
 int labfile_read(struct lab *lab, const char *path, const struct recipe *recipe,

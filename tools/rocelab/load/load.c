@@ -96,6 +96,10 @@ static int check_health(const struct lab *lab, struct error *err)
 
 	if (!lab->options.health)
 		return 0;
+	if (lab->servers.count)
+		return fail(
+			err,
+			"health moves traffic among rails by routes, which the paths of \"server\" do not follow");
 	if (lab_reaches_outside(lab))
 		return fail(
 			err,

@@ -42,6 +42,8 @@ int select_key(struct document *doc, const struct lab *lab, item *mapping, const
 int labfile_read(struct lab *lab, const char *path, const struct recipe *recipe,
 		 struct overrides *overrides, struct error *err);
 int generate_topology(struct document *doc, struct lab *lab, item *topology);
+int partitions_read(struct document *doc, struct lab *lab, item *partitions);
+int jobs_read(struct document *doc, struct lab *lab, item *jobs);
 int traffic_read(struct document *doc, struct lab *lab, item *traffic);
 
 /* faults.c. @words are those of "rocelab fault", and need the amount only @to_start it. */

@@ -10,9 +10,10 @@
 #include "load/tokens.h"
 
 #define MAX_TRIGGERS MAX_FLOWS
+#define MAX_SOURCES 3
 
 struct trigger {
-	uint32_t sources[MAX_AFTER], source_count;
+	uint32_t sources[MAX_SOURCES], source_count;
 	uint8_t at_ack; /* a mask of the sources that fire it only when they are acknowledged */
 	uint64_t needed; /* so many of them; 0 until its own line has come */
 };
@@ -78,10 +79,10 @@ static int add_source(struct matrix *m, const char *key, bool at_ack)
 	if (token_whole(&m->tokens, key, 1, MAX_TRIGGERS, &id))
 		return -1;
 	trigger = &m->triggers[id];
-	if (trigger->source_count == MAX_AFTER)
+	if (trigger->source_count == MAX_SOURCES)
 		return tokens_fail(&m->tokens,
 				   "more flows fire trigger %" PRIu64 " than the limit of %d", id,
-				   MAX_AFTER);
+				   MAX_SOURCES);
 	trigger->at_ack |= at_ack << trigger->source_count;
 	trigger->sources[trigger->source_count++] = m->lab->flow_count;
 	return 0;
@@ -132,7 +133,7 @@ static int read_trigger(struct matrix *m)
 		if (!strcmp(key, "id"))
 			ret = token_whole(tokens, key, 1, MAX_TRIGGERS, &id);
 		else if (!strcmp(key, "count"))
-			ret = token_whole(tokens, key, 1, MAX_AFTER, &needed);
+			ret = token_whole(tokens, key, 1, MAX_SOURCES, &needed);
 		else if (strcmp(key, "oneshot") && strcmp(key, "barrier"))
 			ret = tokens_fail(
 				tokens, "a trigger is a oneshot or a barrier, not \"%.64s\"", key);
@@ -175,8 +176,13 @@ static int connect_triggers(struct matrix *m)
 				    " flows, but %u fire it",
 				    m->tokens.path, flow->line, m->awaited[i], trigger->needed,
 				    trigger->source_count);
-		memcpy(flow->after, trigger->sources, trigger->source_count * sizeof(*flow->after));
-		flow->after_ack = trigger->at_ack;
+		flow->first_wait = m->lab->wait_count;
+		flow->wait_count = trigger->source_count;
+		for (uint32_t k = 0; k < trigger->source_count; k++)
+			APPEND(m->lab->waits, m->lab->wait_count,
+			       (struct wait){ .flow = trigger->sources[k],
+					      .aggregator = NONE,
+					      .for_ack = trigger->at_ack & BIT(k) });
 	}
 	return 0;
 }

@@ -2,6 +2,7 @@
 /* What a lab file adds to YAML: parameters. What the keys mean is in labfile.c. */
 
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,4 +164,16 @@ int document_read_parameters(struct document *doc, item *mapping)
 		       (struct parameter){ name, value, written, given });
 	}
 	return 0;
+}
+
+char *document_path_of(struct document *doc, item *node, const char *what)
+{
+	const char *name = item_path(doc, node, what, NULL);
+	char *copy = formatted("%s", doc->path), *path = NULL;
+
+	if (name)
+		path = *name == '/' ? formatted("%s", name) :
+				      formatted("%s/%s", dirname(copy), name);
+	free(copy);
+	return path;
 }

@@ -29,6 +29,8 @@ static inline struct lab_dialect *dialect_of(const struct document *doc)
 int document_open(struct document *doc, const char *path, struct overrides *overrides,
 		  struct error *err);
 void document_close(struct document *doc);
+/* Of a file that a value names, which is found from the lab's. The caller frees it; NULL is a failure. */
+char *document_path_of(struct document *doc, item *node, const char *what);
 int document_read_parameters(struct document *doc, item *mapping);
 
 #endif /* ROCELAB_PARAMS_H */

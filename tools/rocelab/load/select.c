@@ -90,7 +90,7 @@ static int by_pattern(const void *a, const void *b)
 	return strcmp(((const struct glob *)a)->pattern, ((const struct glob *)b)->pattern);
 }
 
-/* All nodes are there before the first selection, so each glob is matched once. */
+/* All nodes but auxiliary ones are there before the first selection, so each glob is matched once. */
 static const struct glob *match(const struct lab *lab, const char *pattern, struct error *err)
 {
 	struct glob **known = tfind(&(struct glob){ pattern }, &lab->meta->globs, by_pattern),
@@ -101,7 +101,7 @@ static const struct glob *match(const struct lab *lab, const char *pattern, stru
 	if (known)
 		return *known;
 	for (uint32_t i = 0; i < lab->node_count; i++) {
-		if (strncmp(pattern, lab->nodes[i].name, literal))
+		if (strncmp(pattern, lab->nodes[i].name, literal) || lab->nodes[i].is_auxiliary)
 			continue;
 		if (lab_count_selected(lab, howmany(len, 2 * MAX_NAME), err))
 			return NULL;
@@ -128,7 +128,7 @@ static int add_matches(const struct lab *lab, const char *name, struct selection
 	}
 	if (!strcmp(name, "all")) {
 		for (uint32_t i = 0; i < lab->node_count; i++)
-			if (lab->nodes[i].is_host)
+			if (lab->nodes[i].is_host && !lab->nodes[i].is_auxiliary)
 				APPEND(selection->nodes, selection->count, i);
 		return 0;
 	}

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "load/load.h"
+#include "load/server/server.h"
 
 /* After a failure the rest does nothing, so a generator need not look after each step. */
 struct builder {
@@ -211,14 +211,15 @@ enum {
 	GPU,
 	INSIDE_GPU,
 	NIC_OR_DOMAIN,
-	LEAF,
-	SPINE
+	LEAF
 };
 
 struct rails {
 	uint32_t servers, gpus, gpus_per_nic, stripes, planes; /* servers of all stripes */
 	uint64_t domain_bps, domain_delay_ns; /* 0 for no domain switch */
 	uint32_t first_leaf;
+	uint8_t leaf_tier;
+	struct server_spec *spec; /* of "server", or NULL */
 };
 
 static uint32_t inner_node(struct builder *b, uint8_t tier, const char *stem, uint32_t server,
@@ -279,40 +280,66 @@ static void add_server(struct builder *b, const struct rails *r, uint32_t server
 	}
 }
 
-static struct rails read_rails(struct builder *b)
+static void read_plain_servers(struct builder *b, struct rails *r)
 {
-	struct rails r = { .stripes = count(b, "stripes", 1) };
 	item *domain = item_get(b->doc, b->topology, "domain-rate");
 	const char *text = domain && !b->failed ? item_text(b->doc, domain, "domain-rate") : "";
 
 	b->failed |= !text;
-	r.servers = count(b, "servers", 4);
-	r.gpus = count(b, "gpus", 8);
-	r.gpus_per_nic = count(b, "gpus-per-nic", 1);
-	r.planes = number(b, "rails-per-nic", UNIT_NUMBER, 1, 2, 1);
+	r->gpus = count(b, "gpus", 8);
+	r->gpus_per_nic = count(b, "gpus-per-nic", 1);
 	if (text && strcasecmp(text, "off"))
-		r.domain_bps =
+		r->domain_bps =
 			rate(b, "domain-rate", MIN(9 * b->lab->options.rate, 16000000000000));
+	require(b, r->gpus % r->gpus_per_nic == 0, "gpus must be a multiple of gpus-per-nic");
+	for (const char *const *key = KEYS(SERVER_KEYS); *key && !b->failed; key++)
+		if (item_get(b->doc, b->topology, *key))
+			b->failed = item_fail(b->doc, b->topology, "%s needs a \"server\"", *key);
+}
+
+static struct rails read_rails(struct builder *b)
+{
+	struct rails r = { .stripes = count(b, "stripes", 1),
+			   .gpus_per_nic = 1,
+			   .leaf_tier = LEAF };
+
+	r.servers = count(b, "servers", 4);
+	r.planes = number(b, "rails-per-nic", UNIT_NUMBER, 1, 2, 1);
 	r.domain_delay_ns =
 		number(b, "domain-delay", UNIT_TIME, 0, SECOND_NS, b->lab->options.delay_ns / 4);
-
 	require(b, r.servers % r.stripes == 0, "the servers must be a multiple of the stripes");
-	require(b, r.gpus % r.gpus_per_nic == 0, "gpus must be a multiple of gpus-per-nic");
+
+	if (b->failed || !item_get(b->doc, b->topology, "server")) {
+		read_plain_servers(b, &r);
+		return r;
+	}
+	require(b, r.planes == 1, "with \"server\", a NIC has one rail");
+	r.spec =
+		b->failed ? NULL : server_spec_read(b->doc, b->lab, b->topology, r.domain_delay_ns);
+	r.leaf_tier = SERVER_TIERS;
+	b->failed = !r.spec;
 	return r;
 }
 
 static uint32_t add_rails(struct builder *b, struct rails *r)
 {
-	uint64_t leaves = (uint64_t)r->stripes * (r->gpus / r->gpus_per_nic) * r->planes;
+	uint32_t nics = r->spec ? r->spec->nic_count : r->gpus / r->gpus_per_nic;
+	uint64_t leaves = (uint64_t)r->stripes * nics * r->planes;
 
-	r->first_leaf = nodes(b, LEAF, "leaf", leaves);
-	for (uint32_t server = 0; server < r->servers && !b->failed; server++)
+	r->first_leaf = nodes(b, r->leaf_tier, "leaf", leaves);
+	if (r->spec && !b->failed &&
+	    servers_build(b->lab, r->spec, r->servers, r->servers / r->stripes, r->first_leaf,
+			  b->doc->err))
+		b->failed = item_blame(b->doc, b->topology);
+	for (uint32_t server = 0; !r->spec && server < r->servers && !b->failed; server++)
 		add_server(b, r, server);
+	server_spec_free(r->spec);
 	return leaves;
 }
 
 #define RAIL_KEYS \
-	"kind", "servers", "gpus", "gpus-per-nic", "rails-per-nic", "domain-rate", "domain-delay"
+	"kind", "servers", "gpus", "gpus-per-nic", "rails-per-nic", "domain-rate", "domain-delay", \
+		"server", SERVER_KEYS
 
 static void rail_optimised(struct builder *b)
 {
@@ -330,7 +357,7 @@ static void rail_optimised(struct builder *b)
 	per_stripe = r.servers / r.stripes;
 
 	leaves = add_rails(b, &r);
-	first_spine = nodes(b, SPINE, "spine", spines);
+	first_spine = nodes(b, r.leaf_tier + 1, "spine", spines);
 	for (uint32_t i = 0; i < leaves && !b->failed; i++)
 		uplinks(b, r.first_leaf + i, first_spine, spines,
 			(double)per_stripe * (double)b->lab->options.rate / ratio, up_bps);

@@ -41,7 +41,6 @@ static size_t draw_index(struct pattern *p, size_t count)
 static int count_flows(struct pattern *p, uint64_t more)
 {
 	p->traffic->tally.flows += more;
-	p->traffic->tally.steps += more;
 	return lab_check_flow_limit(p->lab, p->traffic->tally.flows, p->doc->err) ?
 		       item_blame(p->doc, p->node) :
 		       0;
@@ -139,6 +138,9 @@ static int select_hosts(struct pattern *p)
 {
 	if (select_or_all(p, "hosts", &p->from))
 		return -1;
+	for (size_t i = 1; i < p->from.count; i++)
+		if (lab_check_partitions(p->lab, *p->from.nodes, p->from.nodes[i], p->doc->err))
+			return item_blame(p->doc, p->node);
 	return p->from.count < 2 ? item_fail(p->doc, p->node, "this needs two hosts or more") : 0;
 }
 
@@ -201,10 +203,8 @@ static int collective(struct pattern *p)
 		return -1;
 	if (traffic->counting)
 		return collective_count(p->doc, p->lab, p->node, &p->from, &traffic->tally);
-	if (!traffic->routing.routers)
-		routing_init(&traffic->routing, p->lab, NULL);
-	return collective_read(p->doc, p->lab, p->node, &p->from, &p->flow, &traffic->routing,
-			       &traffic->tally);
+	routing_update(&traffic->routing, p->lab);
+	return collective_read(p->doc, p->lab, p->node, &p->from, &p->flow, &traffic->routing);
 }
 
 #define COMMON "pattern", "start", "dscp"

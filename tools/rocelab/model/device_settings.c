@@ -74,7 +74,8 @@ struct values settings_for_switch(const struct routing *routing, uint32_t node, 
 	const struct lab *lab = routing->lab;
 	struct values settings = lab->nodes[node].settings;
 
-	if (has_several_paths(&routing->routers[node]) || lab->fault_count)
+	if (has_several_paths(&routing->routers[node]) ||
+	    (lab->fault_count && !lab->nodes[node].in_server))
 		values_put_default(&settings, ROCE_A_SWITCH_BALANCE_SEED,
 				   (uint32_t)lab_random(lab, STREAM_ECMP, node));
 	dilate_values(&settings, switch_options, dilation);

@@ -7,7 +7,7 @@
 
 static bool is_gpu(const struct lab *lab, uint32_t node)
 {
-	return lab->nodes[node].server != NONE;
+	return lab->nodes[node].server != NONE && !lab->nodes[node].in_server;
 }
 
 struct gpu *gpus_of(const struct lab *lab, size_t *count)

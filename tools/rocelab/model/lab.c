@@ -10,7 +10,7 @@
 #include <sys/param.h>
 
 #include "lib/base/ethernet.h"
-#include "model/lab.h"
+#include "model/server.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
@@ -26,6 +26,7 @@ void lab_init(struct lab *lab, bool simulated)
 			     .timeout_ns = 33 * MILLISECOND_NS,
 			     .health_interval_ns = 10000,
 			     .reroute_ns = 10000 },
+		.aggregation = { .slots = 512, .segment_bytes = 32768 },
 		.machine = NONE,
 		.meta = checked(calloc(1, sizeof(*lab->meta))),
 	};
@@ -49,6 +50,8 @@ void lab_free(struct lab *lab)
 		free_strings(meta->origins, meta->origin_count);
 		free_strings(meta->notes, meta->note_count);
 		free_strings(meta->unhonoured, meta->unhonoured_count);
+		free_strings(meta->partition_names, meta->partition_count);
+		free(meta->aggregation_trees);
 		free(meta->name);
 		free(meta->description);
 		free(meta->path);
@@ -63,13 +66,20 @@ void lab_free(struct lab *lab)
 	free(lab->faults);
 	free(lab->routes);
 	free(lab->operations);
+	free(lab->waits);
 	free(lab->machines);
+	free(lab->inner_paths);
+	free(lab->jobs);
+	free(lab->ranks);
+	free(lab->tasks);
+	free(lab->communicators);
+	free(lab->calls);
 	*lab = (struct lab){};
 }
 
 void lab_drop_traffic(struct lab *lab)
 {
-	lab->flow_count = lab->operation_count = 0;
+	lab->flow_count = lab->operation_count = lab->job_count = lab->rank_count = 0;
 	lab->options.stop_ns = 0;
 	/* A queue is most likely to build up just before a host. */
 	for (uint32_t port = 0; port < lab_port_count(lab); port++)
@@ -230,6 +240,22 @@ uint32_t lab_add_link(struct lab *lab, uint32_t a, uint32_t b, struct error *err
 	return lab->link_count - 1;
 }
 
+static const char *partition_name(const struct lab *lab, const struct node *node)
+{
+	return node->partition ? lab->meta->partition_names[node->partition - 1] : "none";
+}
+
+int lab_check_partitions(const struct lab *lab, uint32_t a, uint32_t b, struct error *err)
+{
+	const struct node *first = &lab->nodes[a], *second = &lab->nodes[b];
+
+	if (first->partition == second->partition)
+		return 0;
+	return fail(err, "%s (partition %.64s) and %s (partition %.64s) cannot reach each other",
+		    first->name, partition_name(lab, first), second->name,
+		    partition_name(lab, second));
+}
+
 /* It has a connection of its own, and waits for nothing. */
 int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err)
 {
@@ -241,6 +267,9 @@ int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err)
 			    (src->is_host ? dst : src)->name);
 	if (src == dst)
 		return fail(err, "a flow goes from %s to itself", src->name);
+	if (!src->is_aggregator && !dst->is_aggregator &&
+	    lab_check_partitions(lab, flow->src, flow->dst, err))
+		return -1;
 	if (!flow->bytes || flow->bytes > MAX_FLOW_BYTES)
 		return fail(err, "a flow's size must be from 1b to 64gb");
 	if (flow->start_ns > MAX_LAB_TIME_NS)
@@ -252,8 +281,8 @@ int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err)
 
 	added.connection = lab->flow_count;
 	added.operation = NONE;
-	added.steps = 1;
-	memset(added.after, 0xff, sizeof(added.after));
+	added.wait_count = 0;
+	server_choose_ends(lab, &added);
 	APPEND(lab->flows, lab->flow_count, added);
 	return 0;
 }
@@ -383,12 +412,14 @@ uint64_t lab_random(const struct lab *lab, uint32_t stream, uint64_t index)
 	return mix(mix(lab->options.seed << 32 | stream) + (index + 1) * 0x9e3779b97f4a7c15);
 }
 
-/* The switches and links inside a GPU or a NIC are not counted. */
+/* The switches and links inside a GPU, a NIC, a switch or a built server are not counted. */
 static bool is_inside(const struct lab *lab, const struct lab_link *link)
 {
 	const struct node *a = &lab->nodes[link->ports[0].node],
 			  *b = &lab->nodes[link->ports[1].node];
 
+	if (a->is_aggregator || b->is_aggregator || (a->in_server && b->in_server))
+		return true;
 	return (a->is_inner || b->is_inner) && (a->is_host || a->is_inner) &&
 	       (b->is_host || b->is_inner);
 }
@@ -401,7 +432,7 @@ static double oversubscription(const struct lab *lab)
 	for (uint32_t port = 0; port < lab_port_count(lab); port++) {
 		int climb = lab_node_of(lab, port ^ 1)->tier - lab_node_of(lab, port)->tier;
 
-		if (climb)
+		if (climb && !lab_node_of(lab, port ^ 1)->is_aggregator)
 			bps[lab_port(lab, port)->node][climb > 0] +=
 				(double)lab_link_of(lab, port)->bps;
 	}
@@ -420,9 +451,10 @@ char *lab_describe(const struct lab *lab)
 	char tail[48] = "";
 
 	for (const struct node *node = lab->nodes; node < lab->nodes + lab->node_count; node++) {
-		hosts += node->is_host && !node->is_extra_nic;
+		hosts += node->is_host && !node->is_auxiliary;
 		switches += !node->is_host && !node->is_inner;
 		ports += !node->is_host && !node->is_inner ? node->port_count : 0;
+		ports -= node->is_aggregator && !node->in_server;
 	}
 	for (size_t i = 0; i < lab->link_count; i++)
 		links += !is_inside(lab, &lab->links[i]);

@@ -16,13 +16,13 @@
 #define MAX_PARALLEL 64
 #define MAX_HOST_LINKS 16
 #define MAX_FLOWS 1000000
-#define MAX_STEPS 250000000 /* of all collectives */
+#define MAX_MESSAGES 250000000 /* of all collectives */
 #define MAX_FLOW_BYTES (64ULL << 30)
 #define MAX_FAULTS 1000
 #define MAX_VERBS_HOSTS 1024
 #define MAX_VERBS_CONNECTIONS 4096
 #define MAX_BURSTS 100000
-#define MAX_AFTER 3
+#define MAX_PARTITIONS 4096
 #define MAX_MACHINES 64
 #define MAX_CAPTURED_PORTS 256
 #define MAX_SELECTED 32000000 /* nodes and ports, by all of a file's selections */
@@ -69,13 +69,17 @@ struct node {
 	bool is_host;
 	bool is_inner; /* a switch that stands for the inside of a GPU or a NIC */
 	bool is_domain; /* the fast switch of a server */
-	bool is_extra_nic; /* it stands for a further link of another host; see multihome.c */
+	bool is_auxiliary; /* a host that is a part of another, or of a switch */
+	bool is_aggregator; /* such a host that reduces; see aggregation.c */
+	bool in_server; /* it follows the paths of server.c */
 	bool captured;
 	uint8_t tier; /* hosts are 0 */
+	uint8_t place; /* of a host in a server: among those of that server */
+	uint16_t partition; /* from 1; 0 if it is in none */
 	uint32_t number; /* of a host: the low bits of its address */
 	uint32_t port_count;
 	uint32_t last_port; /* NONE if it has no port */
-	uint32_t server; /* of a GPU; NONE for another node */
+	uint32_t server; /* of a GPU, and of all that is in a server; else NONE */
 	uint32_t machine; /* NONE if the lab has only one */
 	char netns[128]; /* of a switch that is there already; else empty */
 	struct values settings; /* of a switch */
@@ -112,43 +116,42 @@ struct flow {
 	uint32_t connection; /* the first of the flows that share its queue pairs */
 	uint64_t burst_bytes, gap_ns; /* 0 sends it all at once */
 
-	uint32_t after[MAX_AFTER]; /* the flows that must have arrived first, or NONE */
-	uint8_t after_ack; /* a mask of those that must have been acknowledged too */
-
-	/* The rest is for a step of a collective. */
-	uint32_t operation; /* or NONE */
-	struct {
-		uint64_t from, to, count; /* in words of the operation's memory */
-		bool adds;
-	} data;
+	uint32_t first_wait, wait_count;
 
 	/*
-	 * A large ring has too many steps for each to be a flow. So a slice's whole way round is one,
-	 * whose steps are made as they are needed. Each is a message of an equal share of its bytes.
-	 * The first goes from ->src to ->dst, the next as the first of ->onward does, and so on.
+	 * The rest is for a flow of a collective, which carries all that one rank sends to another
+	 * on one channel. Its messages have ->burst_bytes each, and go as their data comes.
 	 */
-	uint32_t steps, onward;
+	uint32_t operation; /* or NONE */
+	uint32_t delay_ns; /* from having a message's data to sending it */
+	struct {
+		uint64_t from, to; /* the two ends' words in the operation's memory */
+		uint64_t first, count; /* the words of those that it carries; in a ring, at first */
+		uint64_t slice; /* the words of each message */
+		uint32_t steps; /* of a ring: each later one passes on what the flow waited for */
+		uint32_t
+			adding_steps; /* the receiver adds the first so many, and copies the others */
+	} data;
 };
 
-/* @at is the flow whose hosts and connection the step has. "steps_left" counts down to 1. */
-#define for_each_step(flows, index, at) \
-	for (uint32_t steps_left = (flows)[index].steps, (at) = (index); steps_left; \
-	     steps_left--, (at) = (flows)[at].onward)
-
-static inline uint64_t flow_step_bytes(const struct flow *flow)
-{
-	return flow->bytes / flow->steps;
-}
+/*
+ * A flow's message N goes only when message N - @lag of another flow has arrived. A flow that
+ * is no collective's counts as one message here.
+ */
+struct wait {
+	uint32_t flow, lag;
+	uint32_t aggregator; /* if its slots are the lag; else NONE */
+	bool for_ack; /* all of that flow must have been acknowledged too */
+};
 
 /* Its last message may be shorter. */
 static inline uint64_t flow_message_bytes(const struct flow *flow)
 {
-	uint64_t step_bytes = flow_step_bytes(flow);
-
-	return flow->burst_bytes && flow->burst_bytes < step_bytes ? flow->burst_bytes : step_bytes;
+	return flow->burst_bytes && flow->burst_bytes < flow->bytes ? flow->burst_bytes :
+								      flow->bytes;
 }
 
-/* A part of a flow: all of it, one burst or one step. */
+/* A part of a flow: all of it, one burst or one slice. */
 struct message {
 	uint32_t flow;
 	uint64_t offset, bytes;
@@ -159,13 +162,19 @@ enum collective {
 	ALL_REDUCE,
 	ALL_GATHER,
 	REDUCE_SCATTER,
-	ALL_TO_ALL
+	ALL_TO_ALL,
+	SEND /* from the first of two ranks */
 };
 
 enum algorithm {
 	RING,
 	TREE,
 	DIRECT,
+	NVLS,
+	NVLS_TREE,
+	COLLNET_CHAIN,
+	COLLNET_DIRECT,
+	PAT,
 	ALGORITHMS
 };
 
@@ -188,10 +197,14 @@ struct operation {
 	enum protocol protocol;
 	uint64_t bytes;
 	uint32_t ranks, first_flow, flow_count;
+	uint32_t aggregators; /* that take part */
+	uint32_t slices, stages; /* so many messages follow each other through so many flows */
+	uint32_t communicator; /* of a job, which begins it @runs times; else NONE, and once */
+	uint32_t runs;
 	uint32_t repeat; /* how many like it come just before it */
 	bool follows; /* it begins @wait_ns after the one before has ended; else at that time */
 	uint64_t wait_ns;
-	uint64_t step_ns; /* from having a flow's data to sending it */
+	uint64_t launch_ns; /* from its beginning until it sends */
 	struct prediction predictions[ALGORITHMS][PROTOCOLS];
 };
 
@@ -226,7 +239,7 @@ struct lab_options {
 	uint64_t payload, ack_every, window_bytes, ack_dscp, write_only, recovery, entropy;
 	uint64_t health, health_interval_ns;
 	uint64_t timeout_ns, stop_ns, reroute_ns, isolate;
-	bool timeout_is_given;
+	bool rate_is_given, timeout_is_given;
 };
 
 /* What only people read. It does not go into a VM, so it cannot disturb a run's timing. */
@@ -237,14 +250,37 @@ struct lab_meta {
 	char **origins; /* for each profile, where it was last added to */
 	char **notes;
 	char **unhonoured; /* settings of another simulator that would change the result */
-	size_t origin_count, note_count, unhonoured_count;
+	char **partition_names; /* from the first on */
+	size_t origin_count, note_count, unhonoured_count, partition_count;
 
 	/* The rest is for loading. */
 	uint32_t max_nodes, max_switch_ports;
 	uint16_t names[2 * MAX_NODES]; /* a hash table of nodes, each plus one */
 	void *globs; /* a tree of those that have been matched */
-	uint64_t selected;
+	uint64_t selected, messages;
 	struct port_draft *drafts; /* by port, until they become profiles */
+	uint32_t *aggregation_trees; /* by node: how many share an aggregator's slots */
+};
+
+#define MAX_SERVER_GPUS 16
+
+/* The servers of "server:". They are alike, and the nodes and links of each follow one another. */
+struct server_layout {
+	uint32_t count, gpus; /* 0 without any */
+	uint32_t hosts, nodes, ports; /* of each */
+	uint32_t first_node, first_port;
+	bool has_nvswitch, has_nvls, has_bridges;
+	struct {
+		uint32_t nic; /* a node of the first server */
+		uint8_t distance; /* enum distance */
+	} gpu[MAX_SERVER_GPUS];
+};
+
+/* Of every aggregator. */
+struct aggregation {
+	uint64_t slots, segment_bytes;
+	bool is_off; /* in the network */
+	bool in_network; /* the switches have their aggregators */
 };
 
 /* A fabric and what happens in it, in the modelled time. */
@@ -258,9 +294,25 @@ struct lab {
 	struct fault *faults;
 	struct static_route *routes;
 	struct operation *operations;
+	struct wait *waits;
 	struct machine *machines;
 	size_t node_count, link_count, profile_count, flow_count, fault_count, route_count;
-	size_t operation_count, machine_count;
+	size_t operation_count, wait_count, machine_count;
+	struct aggregation aggregation;
+	bool has_partitions;
+
+	struct server_layout servers;
+	struct inner_path *inner_paths;
+	size_t inner_path_count;
+
+	/* See training.h. */
+	struct training_job *jobs;
+	struct rank *ranks;
+	struct task *tasks;
+	struct communicator *communicators;
+	uint32_t *calls;
+	size_t job_count, rank_count, task_count, communicator_count, call_count;
+
 	uint32_t machine; /* the one that this is; NONE builds all of the lab here */
 	uint32_t first_address; /* of the hosts; 0 leaves that to the backend */
 	uint32_t host_count, switch_port_count;
@@ -285,6 +337,8 @@ uint32_t lab_add_node(struct lab *lab, const char *name, bool is_host, struct er
 uint32_t lab_add_link(struct lab *lab, uint32_t a, uint32_t b, struct error *err);
 void link_set_options(struct lab_link *link, const struct lab_options *options);
 int lab_add_flow(struct lab *lab, const struct flow *flow, struct error *err);
+/* Fail if the two are in different partitions. */
+int lab_check_partitions(const struct lab *lab, uint32_t a, uint32_t b, struct error *err);
 PRINTF_LIKE(2) void lab_note(struct lab *lab, const char *format, ...);
 /* The last note is of something that makes the run another experiment than was asked for. */
 void lab_doubt_note(struct lab *lab);
@@ -323,7 +377,8 @@ enum {
 	STREAM_FLOW,
 	STREAM_TRAFFIC,
 	STREAM_NIC,
-	STREAM_ENTROPY
+	STREAM_ENTROPY,
+	STREAM_COMPUTE = 1 << 30
 };
 
 static inline struct lab_port *lab_port(const struct lab *lab, uint32_t port)

@@ -68,6 +68,7 @@ int lab_options_set(struct lab_options *options, const char *key, const char *te
 	const struct lab_option *option = find(key);
 	uint64_t *value = (void *)((char *)options + option->offset);
 
+	options->rate_is_given |= value == &options->rate;
 	options->timeout_is_given |= value == &options->timeout_ns;
 	for (uint64_t i = 0; option->words[i]; i++) {
 		if (!strcasecmp(text, option->words[i])) {

@@ -32,8 +32,9 @@ static int add_nics(struct lab *lab, uint32_t host, struct extras *extras, struc
 		free(name);
 		if (nic == NONE)
 			return fail_in(err, "a further link of %s", lab->nodes[host].name);
-		lab->nodes[nic].is_extra_nic = true;
+		lab->nodes[nic].is_auxiliary = true;
 		lab->nodes[nic].captured = lab->nodes[host].captured;
+		lab->nodes[nic].partition = lab->nodes[host].partition;
 		lab->nodes[nic].machine = lab->nodes[host].machine;
 	}
 	for (uint32_t port = lab->nodes[host].last_port, previous; port != NONE; port = previous) {

@@ -15,11 +15,13 @@ void outcome_init(struct outcome *outcome, const struct lab *lab)
 				     .origin_ns = lab_origin_ns(lab),
 				     .flow_count = lab->flow_count,
 				     .operation_count = lab->operation_count,
+				     .job_count = lab->job_count,
 				     .port_count = lab_port_count(lab),
 				     .resolved_count = lab->profile_count };
 	outcome->flows = checked(calloc(lab->flow_count + 1, sizeof(*outcome->flows)));
 	outcome->operations =
 		checked(calloc(lab->operation_count + 1, sizeof(*outcome->operations)));
+	outcome->jobs = checked(calloc(lab->job_count + 1, sizeof(*outcome->jobs)));
 	outcome->ports = checked(calloc(outcome->port_count, sizeof(*outcome->ports)));
 	outcome->resolved = checked(calloc(lab->profile_count, sizeof(*outcome->resolved)));
 }
@@ -34,6 +36,9 @@ void outcome_free(struct outcome *outcome)
 	free(outcome->flow_samples);
 	free(outcome->pauses);
 	free(outcome->queue_pairs);
+	free(outcome->jobs);
+	free(outcome->steps);
+	free(outcome->timeline);
 	free(outcome->stall.diagnosis);
 	*outcome = (struct outcome){};
 }

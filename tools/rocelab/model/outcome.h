@@ -29,8 +29,40 @@ struct flow_result {
 
 struct operation_result {
 	uint64_t start_ns;
-	uint64_t time_ns; /* 0 if it did not finish */
+	uint64_t time_ns; /* 0 if it did not finish; of a job's, all its runs together */
 	uint64_t wrong_words;
+};
+
+/* What a rank of a job does. */
+enum activity {
+	ACTIVITY_COMPUTE,
+	ACTIVITY_NETWORK, /* it waits for data that is under way */
+	ACTIVITY_PEERS, /* it waits for other ranks to get so far */
+	ACTIVITY_TRANSFER, /* besides one of those: a collective of its own runs */
+	ACTIVITIES
+};
+
+struct job_result {
+	uint64_t activity_ns[ACTIVITIES]; /* of all ranks together */
+	bool timeline_is_cut;
+
+	/* Of the chain of ranks and collectives that ended last. These are NONE if there was none. */
+	uint32_t slowest_rank, longest_operation;
+	uint64_t rank_delay_ns; /* which that rank computed longer than the job says */
+	uint64_t network_ns,
+		network_delay_ns; /* of all its collectives, and past their predictions */
+};
+
+/* When the last rank of a job ended a step. */
+struct step_end {
+	uint64_t time_ns;
+	uint32_t job;
+};
+
+struct timeline_span {
+	uint64_t start_ns, end_ns;
+	uint32_t rank;
+	enum activity activity;
 };
 
 /* Of a wire, at one of its two ports. */
@@ -125,11 +157,14 @@ struct outcome {
 	struct flow_sample *flow_samples;
 	struct pause_event *pauses;
 	struct queue_pair *queue_pairs;
+	struct job_result *jobs;
+	struct step_end *steps;
+	struct timeline_span *timeline;
 	size_t flow_count, port_count, resolved_count, port_sample_count, flow_sample_count,
-		pause_count, operation_count, queue_pair_count;
+		pause_count, operation_count, queue_pair_count, job_count, step_count, span_count;
 };
 
-/* With a result of zeros for each flow, operation and port. */
+/* With a result of zeros for each flow, operation, job and port. */
 void outcome_init(struct outcome *outcome, const struct lab *lab);
 void outcome_free(struct outcome *outcome);
 

@@ -6,66 +6,88 @@
 
 #include "lib/base/ethernet.h"
 #include "model/paths.h"
+#include "model/training.h"
 
-/* IP's time to live is 64. */
-#define MAX_HOPS 60
-
-/* The ports by which @node sends towards @host. */
-static struct group next_hops(const struct routing *routing, uint32_t node, uint32_t host)
+static int trace(const struct routing *routing, uint32_t src, uint32_t dst, uint32_t *ports,
+		 struct error *err)
 {
-	const struct router *router = &routing->routers[node];
+	const struct lab *lab = routing->lab;
+	struct group next = { routing->routers[src].ports, routing->routers[src].port_count };
+	uint32_t node = src, only;
+	int hops = 0;
 
-	if (!router->group_of)
-		return (struct group){ router->ports, router->port_count };
-	return router->groups[router->group_of[routing->lab->nodes[host].number]];
+	while (node != dst) {
+		if (hops)
+			next = routing_next(routing, ports[hops - 1] ^ 1, src, dst, &only);
+		if (!next.count || hops == MAX_HOPS)
+			return fail(err, "%s is unreachable from %s: %s %s", lab->nodes[dst].name,
+				    lab->nodes[src].name,
+				    hops == MAX_HOPS ? "the path is too long, or a loop, at" :
+						       "no path leads on from",
+				    lab->nodes[node].name);
+		ports[hops++] = *next.ports;
+		node = lab_port(lab, *next.ports ^ 1)->node;
+	}
+	return hops;
+}
+
+uint32_t path_ports(const struct routing *routing, uint32_t src, uint32_t dst, uint32_t *ports)
+{
+	struct error ignored;
+	int hops = trace(routing, src, dst, ports, &ignored);
+
+	return MAX(hops, 0);
 }
 
 static int walk(const struct routing *routing, uint32_t src, uint32_t dst, struct path *path,
 		struct error *err)
 {
 	const struct lab *lab = routing->lab;
-	uint32_t node = src;
+	uint32_t ports[MAX_HOPS];
+	int hops = trace(routing, src, dst, ports, err);
 
-	*path = (struct path){ .bps = UINT64_MAX };
-	for (int hops = 0; node != dst; hops++) {
-		struct group next = next_hops(routing, node, dst);
-		const struct lab_link *link;
+	*path = (struct path){ .bps = UINT64_MAX, .hops = MAX(hops, 0) };
+	for (int i = 0; i < hops; i++) {
+		const struct lab_link *link = lab_link_of(lab, ports[i]);
 
-		if (!next.count || hops == MAX_HOPS || (hops && lab->nodes[node].is_host))
-			return fail(err, "%s is unreachable from %s: %s %s", lab->nodes[dst].name,
-				    lab->nodes[src].name,
-				    hops == MAX_HOPS ? "the path is too long, or a loop, at" :
-						       "no path leads on from",
-				    lab->nodes[node].name);
-		link = &lab->links[*next.ports / 2];
 		path->round_trip_ns += 2 * (double)link->delay_ns +
 				       bytes_ns((double)lab->options.payload, link->bps);
 		path->latency_ns +=
 			(double)link->delay_ns + bytes_ns(HEADER_BYTES + FRAME_OVERHEAD, link->bps);
 		path->bps = MIN(path->bps, link->bps);
-		path->hops++;
-		node = lab_port(lab, *next.ports ^ 1)->node;
 	}
-	return 0;
+	return MIN(hops, 0);
 }
 
 /* Load on its way to one host. */
 struct spread {
 	const struct routing *routing;
+	uint32_t dst;
 	double *bytes; /* by node: what it has yet to pass on */
 	uint32_t *nodes, *later; /* that have some: for this round, and for the next */
 	size_t later_count;
 	double *loads; /* by port */
 };
 
-static void give(struct spread *s, uint32_t node, double bytes)
+/* Inside a server the way depends on the source, so it is followed at once. */
+static void send_load(struct spread *s, uint32_t port, uint32_t src, double bytes)
 {
+	const struct lab *lab = s->routing->lab;
+	uint32_t node = lab_port(lab, port ^ 1)->node;
+
+	s->loads[port] += bytes;
+	while (!s->routing->routers[node].group_of) {
+		if (!routing_next(s->routing, port ^ 1, src, s->dst, &port).count)
+			return;
+		s->loads[port] += bytes;
+		node = lab_port(lab, port ^ 1)->node;
+	}
 	if (!(s->bytes[node] > 0))
 		s->later[s->later_count++] = node;
 	s->bytes[node] += bytes;
 }
 
-static void spread_load(struct spread *s, uint32_t host)
+static void spread_load(struct spread *s)
 {
 	for (int round = 0; s->later_count; round++) {
 		uint32_t *nodes = s->later;
@@ -75,83 +97,81 @@ static void spread_load(struct spread *s, uint32_t host)
 		s->nodes = nodes;
 		s->later_count = 0;
 		for (const uint32_t *node = nodes; node < nodes + count; node++) {
+			const struct router *router = &s->routing->routers[*node];
+			struct group next =
+				router->groups
+					[router->group_of[s->routing->lab->nodes[s->dst].number]];
 			double bytes = s->bytes[*node];
-			struct group next = {};
 
 			s->bytes[*node] = 0;
-			if (*node != host && round < MAX_HOPS)
-				next = next_hops(s->routing, *node, host);
-			for (size_t i = 0; i < next.count; i++) {
-				s->loads[next.ports[i]] += bytes / (double)next.count;
-				give(s, lab_port(s->routing->lab, next.ports[i] ^ 1)->node,
-				     bytes / (double)next.count);
-			}
+			for (size_t i = 0; round < MAX_HOPS && i < next.count; i++)
+				send_load(s, next.ports[i], NONE, bytes / (double)next.count);
 		}
 	}
 }
 
-static int by_destination(const void *a, const void *b, void *flows)
+static int by_destination(const void *a, const void *b, void *transfers)
 {
 	uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-	const struct flow *all = flows;
+	const struct load *all = transfers;
 
 	return (int)all[left].dst - (int)all[right].dst ?: (int)left - (int)right;
 }
 
-/* The bytes that each port sends, if equal paths share alike. The caller frees them. */
-static double *loads_of(const struct routing *routing, const struct flow *flows, size_t count)
+double *paths_spread(const struct routing *routing, const struct load *loads, size_t count)
 {
 	const struct lab *lab = routing->lab;
 	struct spread s = { routing, .bytes = checked(calloc(lab->node_count, sizeof(double))),
 			    .nodes = checked(calloc(lab->node_count, sizeof(uint32_t))),
 			    .later = checked(calloc(lab->node_count, sizeof(uint32_t))),
 			    .loads = checked(calloc(lab_port_count(lab), sizeof(double))) };
-	double *carried = checked(calloc(count + 1, sizeof(*carried))); /* between a flow's hosts */
 	uint32_t *order = checked(calloc(count + 1, sizeof(*order)));
 
-	for (uint32_t i = 0; i < count; i++) {
-		double bytes = (double)lab_wire_bytes(lab, flow_step_bytes(&flows[i]));
-
-		for_each_step(flows, i, at)
-			carried[at] += bytes;
+	for (uint32_t i = 0; i < count; i++)
 		order[i] = i;
-	}
-	qsort_r(order, count, sizeof(*order), by_destination, (void *)flows);
+	qsort_r(order, count, sizeof(*order), by_destination, (void *)loads);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct flow *flow = &flows[order[i]];
+		const struct load *load = &loads[order[i]];
+		const struct router *host = &routing->routers[load->src];
 
-		give(&s, flow->src, carried[order[i]]);
-		if (i + 1 == count || flows[order[i + 1]].dst != flow->dst)
-			spread_load(&s, flow->dst);
+		s.dst = load->dst;
+		for (size_t k = 0; k < host->port_count; k++)
+			send_load(&s, host->ports[k], load->src,
+				  load->bytes / (double)host->port_count);
+		if (i + 1 == count || loads[order[i + 1]].dst != load->dst)
+			spread_load(&s);
 	}
 	free(order);
-	free(carried);
 	free(s.later);
 	free(s.nodes);
 	free(s.bytes);
 	return s.loads;
 }
 
+double *paths_loads(const struct routing *routing, const struct flow *flows, size_t count)
+{
+	struct load *loads = checked(calloc(count + 1, sizeof(*loads)));
+	double *by_port;
+
+	for (size_t i = 0; i < count; i++)
+		loads[i] = (struct load){ .src = flows[i].src,
+					  .dst = flows[i].dst,
+					  .bytes = (double)lab_wire_bytes(routing->lab,
+									  flows[i].bytes) };
+	by_port = paths_spread(routing, loads, count);
+	free(loads);
+	return by_port;
+}
+
 static void add_loads(const struct routing *routing)
 {
 	const struct lab *lab = routing->lab;
-	double *loads = loads_of(routing, lab->flows, lab->flow_count);
+	double *loads = paths_loads(routing, lab->flows, lab->flow_count);
 
 	for (uint32_t port = 0; port < lab_port_count(lab); port++)
 		lab_port(lab, port)->load_bytes = loads[port];
 	free(loads);
-}
-
-/* The time that these flows take on the link where that is longest. */
-double paths_busiest_ns(const struct routing *routing, const struct flow *flows, size_t count)
-{
-	double *loads = loads_of(routing, flows, count), time_ns = 0;
-
-	for (uint32_t port = 0; port < lab_port_count(routing->lab); port++)
-		time_ns = MAX(time_ns, bytes_ns(loads[port], lab_link_of(routing->lab, port)->bps));
-	free(loads);
-	return time_ns;
 }
 
 struct path path_between(const struct routing *routing, uint32_t src, uint32_t dst)
@@ -159,14 +179,8 @@ struct path path_between(const struct routing *routing, uint32_t src, uint32_t d
 	struct error ignored;
 	struct path path;
 
-	if (walk(routing, src, dst, &path, &ignored))
-		path = (struct path){ .bps = path.bps };
+	walk(routing, src, dst, &path, &ignored);
 	return path;
-}
-
-double paths_latency_ns(const struct routing *routing, uint32_t src, uint32_t dst)
-{
-	return path_between(routing, src, dst).latency_ns;
 }
 
 /* One that is due before the last waits for none, so no lateness of the engine is hidden. */
@@ -208,41 +222,25 @@ static void find_tiers(struct lab *lab)
 	}
 }
 
-/* A step waits for the one before it to arrive, and only the last for its ACK too. */
-static uint64_t ideal_ns_of(const struct lab *lab, const struct path *paths, uint32_t index)
-{
-	const struct flow *flow = &lab->flows[index];
-	double bytes = (double)lab_wire_bytes(lab, flow_step_bytes(flow)), time_ns = 0;
-
-	for_each_step(lab->flows, index, at)
-		time_ns += paths[at].round_trip_ns / (steps_left > 1 ? 2 : 1) +
-			   bytes_ns(bytes, paths[at].bps);
-	if (flow->steps > 1)
-		time_ns += (double)((flow->steps - 1) * lab->operations[flow->operation].step_ns);
-	return (uint64_t)time_ns;
-}
-
 int paths_follow(struct lab *lab, struct error *err)
 {
-	struct path *paths = checked(calloc(lab->flow_count + 1, sizeof(*paths))), back;
 	struct routing routing;
+	struct path path, back;
 	int ret = 0;
 
 	find_tiers(lab);
 	routing_init(&routing, lab, NULL);
-	for (uint32_t i = 0; !ret && i < lab->flow_count; i++) {
-		const struct flow *flow = &lab->flows[i];
-
-		if (walk(&routing, flow->src, flow->dst, &paths[i], err) ||
+	for (struct flow *flow = lab->flows; !ret && flow < lab->flows + lab->flow_count; flow++) {
+		if (walk(&routing, flow->src, flow->dst, &path, err) ||
 		    walk(&routing, flow->dst, flow->src, &back, err))
 			ret = fail_in(err, "%.200s:%u", lab->meta->path, flow->line);
+		flow->ideal_ns =
+			(uint64_t)(path.round_trip_ns +
+				   bytes_ns((double)lab_wire_bytes(lab, flow->bytes), path.bps));
 	}
-	for (uint32_t i = 0; !ret && i < lab->flow_count; i++)
-		lab->flows[i].ideal_ns = ideal_ns_of(lab, paths, i);
 	if (!ret)
 		add_loads(&routing);
 	routing_free(&routing);
-	free(paths);
 	return ret;
 }
 
@@ -256,6 +254,8 @@ double paths_least_run_ns(const struct lab *lab)
 						lab_link_of(lab, port)->bps));
 	for (const struct flow *flow = lab->flows; flow < lab->flows + lab->flow_count; flow++)
 		time_ns = MAX(time_ns, (double)(flow->start_ns - origin_ns + flow->ideal_ns));
+	for (const struct training_job *job = lab->jobs; job < lab->jobs + lab->job_count; job++)
+		time_ns = MAX(time_ns, (double)(job->start_ns - origin_ns + job->compute_ns));
 	return time_ns;
 }
 

@@ -6,6 +6,9 @@
 
 #include "model/routing.h"
 
+/* IP's time to live is 64. */
+#define MAX_HOPS 60
+
 struct path {
 	double round_trip_ns; /* as ns-3 has it: of one packet, with an ACK that takes no time */
 	double latency_ns; /* one way, of a packet with no payload */
@@ -15,8 +18,16 @@ struct path {
 
 /* It fills in each port's load, each flow's ideal time and, where they lack one, tiers. */
 int paths_follow(struct lab *lab, struct error *err);
-double paths_latency_ns(const struct routing *routing, uint32_t src, uint32_t dst);
-double paths_busiest_ns(const struct routing *routing, const struct flow *flows, size_t count);
+
+struct load {
+	uint32_t src, dst;
+	double bytes;
+};
+
+/* The bytes that each port sends, if equal paths share alike. The caller frees them. */
+double *paths_spread(const struct routing *routing, const struct load *loads, size_t count);
+double *paths_loads(const struct routing *routing, const struct flow *flows, size_t count);
+
 /* The least that a run can take. */
 double paths_least_run_ns(const struct lab *lab);
 /* Between any two hosts: the longest round trip, and the most bytes that one holds. */
@@ -29,6 +40,8 @@ struct bdp paths_largest_bdp(const struct lab *lab);
 
 /* The first of the equal ones. If there is none, paths_follow() has said so. */
 struct path path_between(const struct routing *routing, uint32_t src, uint32_t dst);
+/* The ports that send on that path, with room for MAX_HOPS. Return how many there are. */
+uint32_t path_ports(const struct routing *routing, uint32_t src, uint32_t dst, uint32_t *ports);
 
 /*
  * Messages that are due together at a host take turns on its link, a packet each. So the

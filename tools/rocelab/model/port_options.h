@@ -25,6 +25,10 @@ void options_apply_to_port(struct lab *lab, const struct settings *settings, uin
 void options_apply_to_switch(struct lab *lab, const struct values *settings, uint32_t node);
 void options_apply(struct lab *lab, const struct fabric_options *options, const char *origin,
 		   unsigned int line);
+/* For PCIe, NVLink and the inside of a switch; and for a NIC, which marks nothing. */
+void options_make_credit_link(struct lab *lab, uint32_t index);
+void options_make_nic_port(struct lab *lab, uint32_t port);
+/* After this, more links can be added, and be given options in the same way. */
 void options_make_profiles(struct lab *lab);
 
 #endif /* ROCELAB_PORT_OPTIONS_H */

@@ -6,8 +6,18 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "model/port_options.h"
+
+/* As in the default profile. */
+#define DATA_QUEUE 3
+#define CNP_QUEUE 7
+#define CNP_DSCP 48
+
+/* Beyond two round trips. With fewer, most frames would cause a credit update. */
+#define CREDIT_FRAMES 32
+#define MAX_CREDIT_BYTES (512 << 20)
 
 struct port_draft {
 	struct settings settings;
@@ -94,13 +104,67 @@ void options_apply_to_switch(struct lab *lab, const struct values *settings, uin
 	merge_values(&lab->nodes[node].settings, settings, switch_options, false);
 }
 
+/* In a server, these are for a GPU's congestion control and for a NIC's port to the network. */
 void options_apply(struct lab *lab, const struct fabric_options *options, const char *origin,
 		   unsigned int line)
 {
-	for (uint32_t port = 0; port < lab_port_count(lab); port++)
-		options_apply_to_port(lab, &options->port, port, origin, line);
+	struct settings of_gpu, of_nic = options->port;
+
+	settings_init(&of_gpu);
+	of_gpu.port = options->port.port;
+	of_gpu.cc = options->port.cc;
+	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
+		of_nic.queues[i].present &= ~BIT(ROCE_A_QUEUE_WRED);
+
+	for (uint32_t port = 0; port < lab_port_count(lab); port++) {
+		const struct node *node = lab_node_of(lab, port);
+
+		if (!node->in_server)
+			options_apply_to_port(lab, &options->port, port, origin, line);
+		else if (!lab_node_of(lab, port ^ 1)->in_server)
+			options_apply_to_port(lab, &of_nic, port, origin, line);
+		else if (node->is_host && !node->is_auxiliary)
+			options_apply_to_port(lab, &of_gpu, port, origin, line);
+	}
 	for (uint32_t node = 0; node < lab->node_count; node++)
-		options_apply_to_switch(lab, &options->sw, node);
+		if (!lab->nodes[node].in_server)
+			options_apply_to_switch(lab, &options->sw, node);
+}
+
+/* All but CNPs share one queue, so that no DSCP of the network's is lossy here. */
+void options_make_credit_link(struct lab *lab, uint32_t index)
+{
+	const struct lab_link *link = &lab->links[index];
+	uint64_t round_trip_bytes =
+		(uint64_t)(2.0 * (double)link->delay_ns * (double)link->bps / 8e9);
+
+	for (uint32_t port = 2 * index; port < 2 * index + 2; port++) {
+		struct settings settings;
+
+		settings_init(&settings);
+		values_put(&settings.port, ROCE_A_PORT_DSCP_MAP, true);
+		memset(settings.dscp_map, DATA_QUEUE, sizeof(settings.dscp_map));
+		settings.dscp_map[CNP_DSCP] = CNP_QUEUE;
+		values_put(&settings.port, ROCE_A_PORT_TELEMETRY, false);
+		if (lab_node_of(lab, port)->is_auxiliary)
+			values_put(&settings.port, ROCE_A_PORT_CC, ROCE_CC_NONE);
+		values_put(&settings.queues[DATA_QUEUE], ROCE_A_QUEUE_WRED, ROCE_WRED_OFF);
+		values_put(
+			&settings.queues[DATA_QUEUE], ROCE_A_QUEUE_CREDIT,
+			MIN(2 * round_trip_bytes + CREDIT_FRAMES * lab_mtu(lab), MAX_CREDIT_BYTES));
+		options_apply_to_port(lab, &settings, port, "a link with credits", 0);
+	}
+}
+
+void options_make_nic_port(struct lab *lab, uint32_t port)
+{
+	struct settings settings;
+
+	settings_init(&settings);
+	values_put(&settings.port, ROCE_A_PORT_TELEMETRY, false);
+	for (unsigned int i = 0; i < ROCE_QUEUES; i++)
+		values_put(&settings.queues[i], ROCE_A_QUEUE_WRED, ROCE_WRED_OFF);
+	options_apply_to_port(lab, &settings, port, "a server's NIC", 0);
 }
 
 static int compare_values(const struct values *a, const struct values *b)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/routing.h"
+#include "model/server.h"
 
 struct search {
 	struct routing *routing;
@@ -13,8 +14,8 @@ struct search {
 	bool *came_down;
 	uint32_t *switches;
 	size_t switch_count;
-	uint32_t *
-		first_host; /* by switch: the number of one that it has, and that has been routed to */
+	uint32_t *last_host; /* by switch: one that it has, and that has been routed to */
+	const struct node *destination;
 };
 
 static uint32_t neighbour(const struct lab *lab, uint32_t port)
@@ -27,15 +28,25 @@ static bool is_up(const struct search *s, uint32_t port)
 	return !s->down || !s->down[port / 2];
 }
 
+/* An aggregator that partitions share is reached through the switches of each. */
+static bool carries(const struct node *node, const struct node *destination)
+{
+	return !node->is_host && !node->in_server &&
+	       (!node->partition || node->partition == destination->partition ||
+		(destination->is_aggregator && !destination->partition));
+}
+
 /* Whether packets for the destination may come to @node from @other. The search runs against them. */
 static bool may_spread(const struct search *s, uint32_t node, uint32_t other)
 {
 	const struct lab *lab = s->routing->lab;
 
-	return !lab->nodes[other].is_host && (!lab->up_then_down || !s->came_down[node] ||
-					      lab->nodes[other].tier < lab->nodes[node].tier);
+	return carries(&lab->nodes[other], s->destination) &&
+	       (!lab->up_then_down || !s->came_down[node] ||
+		lab->nodes[other].tier < lab->nodes[node].tier);
 }
 
+/* @host may also be a server's NIC. */
 static void measure(struct search *s, uint32_t host)
 {
 	const struct lab *lab = s->routing->lab;
@@ -123,12 +134,17 @@ static void add_routes_to(struct search *s, uint32_t host)
 	const struct lab *lab = s->routing->lab;
 	struct router *routers = s->routing->routers;
 	uint32_t port = lab_host_port(lab, host), number = lab->nodes[host].number;
-	uint32_t edge = port != NONE && is_up(s, port) ? neighbour(lab, port) : host;
-	uint32_t sibling = s->first_host[edge];
+	uint32_t edge = port != NONE && is_up(s, port) ? neighbour(lab, port) : host, sibling;
 
-	if (sibling == NONE) {
-		s->first_host[edge] = number;
-		measure(s, host);
+	s->destination = &lab->nodes[host];
+	if (s->destination->in_server)
+		edge = server_nic(lab, host);
+	sibling = s->last_host[edge];
+	s->last_host[edge] = host;
+	if (sibling == NONE || lab->nodes[sibling].partition != s->destination->partition ||
+	    s->destination->is_aggregator) {
+		sibling = NONE;
+		measure(s, s->destination->in_server ? edge : host);
 	}
 	for (size_t i = 0; i < s->switch_count; i++) {
 		uint32_t node = s->switches[i];
@@ -137,8 +153,8 @@ static void add_routes_to(struct search *s, uint32_t host)
 		if (node == edge)
 			group_of[number] = add_group(&routers[node], &(uint32_t){ port ^ 1 }, 1);
 		else
-			group_of[number] =
-				sibling == NONE ? choose(s, node, NONE) : group_of[sibling];
+			group_of[number] = sibling == NONE ? choose(s, node, NONE) :
+							     group_of[lab->nodes[sibling].number];
 	}
 }
 
@@ -151,25 +167,29 @@ void routing_init(struct routing *routing, const struct lab *lab, const unsigned
 		.queue = checked(calloc(lab->node_count, sizeof(uint32_t))),
 		.hops = checked(calloc(lab_port_count(lab), sizeof(uint32_t))),
 		.came_down = checked(calloc(lab->node_count, sizeof(bool))),
-		.first_host = checked(calloc(lab->node_count, sizeof(uint32_t))),
+		.last_host = checked(calloc(lab->node_count, sizeof(uint32_t))),
 	};
 	struct router *routers = checked(calloc(lab->node_count, sizeof(*routers)));
 
-	*routing = (struct routing){ lab, routers };
+	*routing = (struct routing){ lab, routers, lab->node_count,
+				     checked(calloc(lab->host_count, sizeof(uint32_t))) };
 	for (uint32_t port = 0; port < lab_port_count(lab); port++)
 		APPEND(routers[lab_port(lab, port)->node].ports,
 		       routers[lab_port(lab, port)->node].port_count, port);
 	for (uint32_t node = 0; node < lab->node_count; node++) {
-		s.first_host[node] = NONE;
+		s.last_host[node] = NONE;
 		if (lab->nodes[node].is_host)
+			routing->hosts[lab->nodes[node].number] = node;
+		if (lab->nodes[node].is_host || lab->nodes[node].in_server)
 			continue;
 		APPEND(s.switches, s.switch_count, node);
 		routers[node].group_of = checked(calloc(lab->host_count, sizeof(uint16_t)));
 		intern(&routers[node], s.hops, 0);
 	}
 
-	for (uint32_t host = 0; host < lab->node_count; host++)
-		if (lab->nodes[host].is_host)
+	/* What is auxiliary in a server is reached only from inside it. */
+	for_each_host(lab, host)
+		if (!lab->nodes[host].in_server || !lab->nodes[host].is_auxiliary)
 			add_routes_to(&s, host);
 	add_static_routes(&s);
 
@@ -178,7 +198,30 @@ void routing_init(struct routing *routing, const struct lab *lab, const unsigned
 	free(s.hops);
 	free(s.came_down);
 	free(s.switches);
-	free(s.first_host);
+	free(s.last_host);
+}
+
+void routing_update(struct routing *routing, const struct lab *lab)
+{
+	struct routing old = *routing;
+
+	if (old.routers && old.node_count == lab->node_count)
+		return;
+	routing_init(routing, lab, NULL);
+	routing_free(&old);
+}
+
+struct group routing_next(const struct routing *routing, uint32_t in, uint32_t src, uint32_t dst,
+			  uint32_t *only)
+{
+	const struct router *router = &routing->routers[lab_port(routing->lab, in)->node];
+
+	if (router->group_of)
+		return router->groups[router->group_of[routing->lab->nodes[dst].number]];
+	*only = lab_node_of(routing->lab, in)->is_host ?
+			NONE :
+			server_next_port(routing->lab, in, src, dst);
+	return (struct group){ only, *only != NONE };
 }
 
 /*
@@ -227,7 +270,7 @@ void routing_summarise(struct routing *routing)
 
 void routing_free(struct routing *routing)
 {
-	for (size_t node = 0; routing->routers && node < routing->lab->node_count; node++) {
+	for (size_t node = 0; routing->routers && node < routing->node_count; node++) {
 		struct router *router = &routing->routers[node];
 
 		for (size_t i = 0; i < router->group_count; i++)
@@ -238,5 +281,7 @@ void routing_free(struct routing *routing)
 		free(router->ports);
 	}
 	free(routing->routers);
+	free(routing->hosts);
 	routing->routers = NULL;
+	routing->hosts = NULL;
 }

@@ -11,6 +11,8 @@
 #include <string.h>
 
 #include "model/serialize.h"
+#include "model/server.h"
+#include "model/training.h"
 
 /* An array that a struct points to. A list of them ends with a size of 0. */
 struct array {
@@ -30,7 +32,14 @@ static const struct array lab_arrays[] = {
 	ARRAY(struct lab, faults, fault_count),
 	ARRAY(struct lab, routes, route_count),
 	ARRAY(struct lab, operations, operation_count),
+	ARRAY(struct lab, waits, wait_count),
 	ARRAY(struct lab, machines, machine_count),
+	ARRAY(struct lab, inner_paths, inner_path_count),
+	ARRAY(struct lab, jobs, job_count),
+	ARRAY(struct lab, ranks, rank_count),
+	ARRAY(struct lab, tasks, task_count),
+	ARRAY(struct lab, communicators, communicator_count),
+	ARRAY(struct lab, calls, call_count),
 	{},
 };
 
@@ -43,6 +52,9 @@ static const struct array outcome_arrays[] = {
 	ARRAY(struct outcome, flow_samples, flow_sample_count),
 	ARRAY(struct outcome, pauses, pause_count),
 	ARRAY(struct outcome, queue_pairs, queue_pair_count),
+	ARRAY(struct outcome, jobs, job_count),
+	ARRAY(struct outcome, steps, step_count),
+	ARRAY(struct outcome, timeline, span_count),
 	{},
 };
 

@@ -82,6 +82,9 @@ void chart_datum(const struct chart *chart, const char *series, double x, double
 void distributions_draw(struct page *page, struct json_object *const *results,
 			const char *const *names, size_t count);
 
+/* timeline.c */
+void timelines_draw(struct page *page, struct json_object *result, uint64_t origin_ns);
+
 /* html_report.c */
 void report_write(struct page *page, const struct results *results, struct json_object *json);
 

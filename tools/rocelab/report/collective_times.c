@@ -2,10 +2,11 @@
 /* How long the collectives took, in the terms of nccl-tests, beside what was predicted. */
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/text/table.h"
-#include "model/collective_plan.h"
+#include "model/collective/algorithms.h"
 #include "report/json_numbers.h"
 #include "report/results.h"
 
@@ -27,34 +28,36 @@ static void add_predictions(struct json_object *row, const struct operation *op)
 	}
 }
 
+void operation_add_json(struct json_object *json, const struct operation *op)
+{
+	json_add_string(json, "collective", collective_names[op->kind]);
+	json_add_string(json, "algorithm", algorithm_names[op->algorithm]);
+	json_add_string(json, "protocol", protocol_names[op->protocol]);
+	add_count(json, "ranks", op->ranks);
+	add_count(json, "bytes", op->bytes);
+}
+
 /* @results are those of the @count repeats of @op. */
 static void add_row(struct json_object *row, const struct operation *op,
 		    const struct operation_result *results, size_t count, bool checked_values)
 {
 	const struct prediction *chosen = &op->predictions[op->algorithm][op->protocol];
-	double done = 0, sum = 0, squares = 0, wrong = 0, mean_ns, bps;
+	double *times_ns = NULL, wrong = 0, bps;
 	struct json_object *times;
+	size_t done = 0;
 
-	json_add_string(row, "collective", collective_names[op->kind]);
-	json_add_string(row, "algorithm", algorithm_names[op->algorithm]);
-	json_add_string(row, "protocol", protocol_names[op->protocol]);
-	add_count(row, "ranks", op->ranks);
-	add_count(row, "bytes", op->bytes);
-
+	operation_add_json(row, op);
 	times = json_add_array(row, "times_ns");
 	for (size_t i = 0; i < count && results[i].time_ns; i++) {
 		json_object_array_add(times, checked(json_object_new_uint64(results[i].time_ns)));
-		sum += (double)results[i].time_ns;
+		APPEND(times_ns, done, (double)results[i].time_ns);
 		wrong += (double)results[i].wrong_words;
-		done++;
 	}
-	mean_ns = done > 0 ? sum / done : NAN;
-	for (size_t i = 0; i < (size_t)done; i++)
-		squares += pow((double)results[i].time_ns - mean_ns, 2);
-	bps = (double)op->bytes * 8e9 / mean_ns;
+	bps = (double)op->bytes * 8e9 / mean_of_numbers(times_ns, done);
 
-	add_whole(row, "time_ns", mean_ns);
-	add_whole(row, "jitter_ns", done > 1 ? sqrt(squares / (done - 1)) : NAN);
+	add_whole(row, "time_ns", mean_of_numbers(times_ns, done));
+	add_whole(row, "jitter_ns", deviation_of_numbers(times_ns, done));
+	free(times_ns);
 	add_whole(row, "algbw", bps);
 	add_whole(row, "busbw", bps * collective_bus_factor(op));
 	add_whole(row, "wrong", checked_values && done > 0 ? wrong : NAN);
@@ -62,12 +65,15 @@ static void add_row(struct json_object *row, const struct operation *op,
 	add_predictions(row, op);
 }
 
+/* The jobs' come after these. */
 void collectives_add_json(struct json_object *json, const struct results *results)
 {
 	struct json_object *array = json_add_array(json, "collectives");
 	const struct lab *lab = results->lab;
 
-	for (size_t first = 0, next; first < lab->operation_count; first = next) {
+	for (size_t first = 0, next;
+	     first < lab->operation_count && lab->operations[first].communicator == NONE;
+	     first = next) {
 		next = first + 1;
 		while (next < lab->operation_count && lab->operations[next].repeat)
 			next++;
@@ -138,10 +144,15 @@ static void add_prediction_rows(struct table *table, struct json_object *row)
 		double latency_ns = member_number(cell, "latency_ns");
 		double transfer_ns = member_number(cell, "transfer_ns");
 
-		if (i % PROTOCOLS == 0) {
+		if (!i ||
+		    strcmp(member_text(cell, "algorithm"),
+			   member_text(json_object_array_get_idx(cells, i - 1), "algorithm"))) {
 			table_cell(table, member_text(row, "collective"));
 			number_cell(table, member_number(row, "bytes"), 0);
 			table_cell(table, member_text(cell, "algorithm"));
+			for (int k = 0; strcmp(member_text(cell, "protocol"), protocol_names[k]);
+			     k++)
+				table_cell(table, "-");
 		}
 		number_cell(table, (latency_ns + transfer_ns) / 1e3, 1);
 	}

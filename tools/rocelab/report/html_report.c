@@ -193,12 +193,11 @@ static void write_queues(struct page *page, const struct results *results)
 
 static struct label flow_label(const struct results *results, size_t flow)
 {
-	const struct node *nodes = results->lab->nodes;
 	struct label label;
 
 	snprintf(label.text, sizeof(label.text), "%s to %s",
-		 nodes[transfer_at(results, flow).src].name,
-		 nodes[transfer_at(results, flow).dst].name);
+		 results_host_name(results, transfer_at(results, flow).src),
+		 results_host_name(results, transfer_at(results, flow).dst));
 	return label;
 }
 
@@ -375,6 +374,8 @@ void report_write(struct page *page, const struct results *results, struct json_
 	page_begin(out, results->lab->meta->name);
 	write_heading(out, results, json);
 	write_text(out, "Why it stalled", json, stall_print);
+	write_text(out, "Jobs", json, jobs_print);
+	timelines_draw(page, json, results->outcome->origin_ns);
 	write_text(out, "Collectives", json, print_collectives);
 	write_text(out, "The command", json, programs_print);
 
@@ -391,7 +392,7 @@ void report_write(struct page *page, const struct results *results, struct json_
 	write_flows(page, results);
 	write_pauses(page, results);
 
-	if (!results->command) {
+	if (!results->command && !results->lab->job_count) {
 		fputs("<h2>Completion times</h2><div class=\"row\">", out);
 		draw_percentiles(page, results, false);
 		draw_percentiles(page, results, true);

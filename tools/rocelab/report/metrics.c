@@ -13,10 +13,14 @@ const struct metric all_metrics[] = {
 	{ "duration_ns", "time of the command", METRIC_TIME, SHOWN_FOR_COMMAND },
 	{ "rdma_ns", "time of its RDMA", METRIC_TIME, SHOWN_FOR_COMMAND },
 	{ "rdma_bytes", "RDMA payload", METRIC_SIZE, SHOWN_FOR_COMMAND },
-	{ "mean_fct_ns", "mean completion time", METRIC_TIME, SHOWN_FOR_FLOWS },
-	{ "p99_fct_ns", "p99 completion time", METRIC_TIME, SHOWN_FOR_FLOWS },
-	{ "max_fct_ns", "longest completion time", METRIC_TIME, SHOWN_FOR_FLOWS },
-	{ "mean_slowdown", "mean slowdown", METRIC_RATIO, SHOWN_FOR_FLOWS },
+	{ "step_ns", "step time, first job", METRIC_TIME, SHOWN_IF_ANY,
+	  .column = COLUMN_AFTER_REASON },
+	{ "network_share", "of that, waiting for the network", METRIC_SHARE, SHOWN_IF_ANY,
+	  .column = COLUMN_AFTER_REASON },
+	{ "mean_fct_ns", "mean completion time", METRIC_TIME, SHOWN_FOR_OWN_FLOWS },
+	{ "p99_fct_ns", "p99 completion time", METRIC_TIME, SHOWN_FOR_OWN_FLOWS },
+	{ "max_fct_ns", "longest completion time", METRIC_TIME, SHOWN_FOR_OWN_FLOWS },
+	{ "mean_slowdown", "mean slowdown", METRIC_RATIO, SHOWN_FOR_OWN_FLOWS },
 	{ "unfinished", "unfinished flows", METRIC_COUNT, SHOWN_FOR_FLOWS },
 	{ "goodput", "goodput", METRIC_RATE },
 	{ "utilisation", "bottleneck utilisation", METRIC_SHARE, .place = "bottleneck" },
@@ -24,7 +28,7 @@ const struct metric all_metrics[] = {
 	{ "p99_queue_bytes", "p99 queue", METRIC_SIZE, .place = "bottleneck" },
 	{ "peak_queue_bytes", "longest queue", METRIC_SIZE, .place = "deepest" },
 	{ "drops", "drops", METRIC_COUNT },
-	{ "trim_packets", "of those, trimmed", METRIC_COUNT, SHOWN_IF_ANY, .has_no_column = true },
+	{ "trim_packets", "of those, trimmed", METRIC_COUNT, SHOWN_IF_ANY, .column = COLUMN_NONE },
 	{ "wire_losses", "lost on wires", METRIC_COUNT },
 	{ "retransmits", "retransmissions", METRIC_COUNT },
 	{ "xoff_events", "pauses", METRIC_COUNT },
@@ -38,7 +42,7 @@ const struct metric all_metrics[] = {
 	{ "wire_replays", "flits replayed", METRIC_COUNT, SHOWN_IF_ANY },
 	{ "uplink_imbalance", "", METRIC_SHARE, SHOWN_NEVER },
 	{ "busy_uplink_imbalance", "uplink imbalance", METRIC_SHARE, SHOWN_IF_ANY, "least_balanced",
-	  .has_no_column = true },
+	  .column = COLUMN_NONE },
 	{ "path_changes", "path changes", METRIC_COUNT, SHOWN_IF_ANY },
 	{ "reordered", "placed out of order", METRIC_COUNT, SHOWN_IF_ANY },
 	{ "route_changes", "route changes", METRIC_COUNT, SHOWN_IF_ANY },
@@ -61,6 +65,9 @@ bool metric_matters(struct json_object *result, const struct metric *metric)
 
 	if (metric->shown == SHOWN_NEVER)
 		return false;
+	if (metric->shown == SHOWN_FOR_OWN_FLOWS)
+		return !json_object_object_get(result, "command") &&
+		       !json_object_object_get(result, "step_ns");
 	if (metric->shown == SHOWN_IF_ANY)
 		return metric_value(result, metric, &value) && value > 0;
 	return metric->shown !=

@@ -191,7 +191,6 @@ struct point *series_of_flow(const struct results *results, uint32_t flow, size_
 static void write_flows(FILE *out, const void *data)
 {
 	const struct results *results = data;
-	const struct lab *lab = results->lab;
 
 	fputs("time_ns,flow,src,dst,rate\n", out);
 	for (uint32_t flow = 0; flow < transfer_count(results) && flow < MAX_SAMPLED_FLOWS;
@@ -201,8 +200,8 @@ static void write_flows(FILE *out, const void *data)
 
 		for (size_t i = 0; i < count; i++)
 			fprintf(out, "%lld,%u,%s,%s,%lld\n", llrint(points[i].x), flow,
-				lab->nodes[transfer_at(results, flow).src].name,
-				lab->nodes[transfer_at(results, flow).dst].name,
+				results_host_name(results, transfer_at(results, flow).src),
+				results_host_name(results, transfer_at(results, flow).dst),
 				llrint(points[i].y));
 		free(points);
 	}

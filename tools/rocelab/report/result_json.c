@@ -7,6 +7,7 @@
 
 #include "lib/base/ethernet.h"
 #include "model/lab_options.h"
+#include "model/server.h"
 #include "report/json_numbers.h"
 #include "report/results.h"
 
@@ -87,6 +88,20 @@ double mean_of_numbers(const double *values, size_t count)
 	return count ? sum / (double)count : NAN;
 }
 
+double deviation_of_numbers(const double *values, size_t count)
+{
+	double mean = mean_of_numbers(values, count), squares = 0;
+
+	for (size_t i = 0; i < count; i++)
+		squares += pow(values[i] - mean, 2);
+	return count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
+}
+
+const char *results_host_name(const struct results *results, uint32_t host)
+{
+	return results->lab->nodes[server_gpu_of(results->lab, host)].name;
+}
+
 static void add_flows(struct json_object *json, const struct results *results)
 {
 	struct json_object *array = json_add_array(json, "flows");
@@ -96,8 +111,8 @@ static void add_flows(struct json_object *json, const struct results *results)
 		const struct flow_result *result = &results->outcome->flows[i];
 		struct json_object *flow = json_append_object(array);
 
-		json_add_string(flow, "src", lab->nodes[lab->flows[i].src].name);
-		json_add_string(flow, "dst", lab->nodes[lab->flows[i].dst].name);
+		json_add_string(flow, "src", results_host_name(results, lab->flows[i].src));
+		json_add_string(flow, "dst", results_host_name(results, lab->flows[i].dst));
 		add_count(flow, "bytes", lab->flows[i].bytes);
 		add_count(flow, "start_ns", result->start_ns ?: lab->flows[i].start_ns);
 		add_whole(flow, "fct_ns", result->fct_ns ? (double)result->fct_ns : NAN);
@@ -357,6 +372,7 @@ struct json_object *results_json(const struct results *results)
 	add_totals(json, results);
 	uplinks_add_json(json, results);
 	collectives_add_json(json, results);
+	jobs_add_json(json, results);
 	fidelity_add_json(json, results);
 	add_stall(json, results->outcome);
 	add_machine(json, results->outcome);

@@ -26,6 +26,9 @@ double results_paused(const struct results *results, uint32_t port);
 double *results_times(const struct results *results, bool slowdowns, size_t *count);
 void sort_numbers(double *values, size_t count);
 double mean_of_numbers(const double *values, size_t count);
+double deviation_of_numbers(const double *values, size_t count);
+/* The name by which people know the end of a flow. */
+const char *results_host_name(const struct results *results, uint32_t host);
 /* The samples of a port, or with NONE of all that were watched; in order. The caller frees them. */
 double *results_depths(const struct outcome *outcome, uint32_t port, size_t *count);
 double percentile(const double *sorted, size_t count, double share);
@@ -54,6 +57,12 @@ void uplinks_draw(FILE *out, struct json_object *result);
 void collectives_add_json(struct json_object *json, const struct results *results);
 void collectives_print(FILE *out, struct json_object *result);
 void predictions_print(FILE *out, struct json_object *result);
+void operation_add_json(struct json_object *json, const struct operation *op);
+
+/* job_times.c. The second prints nothing for a run that has no job. */
+extern const char *const activity_names[];
+void jobs_add_json(struct json_object *json, const struct results *results);
+void jobs_print(FILE *out, struct json_object *result);
 
 /* metrics.c: the metrics of a result.json, as people read them. */
 enum metric_unit {
@@ -70,8 +79,16 @@ enum metric_shown {
 	SHOWN_ALWAYS,
 	SHOWN_IF_ANY, /* if it is above 0 */
 	SHOWN_FOR_FLOWS,
+	SHOWN_FOR_OWN_FLOWS, /* but not for those of jobs, which take as long as the job lets them */
 	SHOWN_FOR_COMMAND,
 	SHOWN_NEVER /* it is only in files */
+};
+
+/* Its place in sweep.csv, whose released columns keep theirs. */
+enum metric_column {
+	COLUMN_BEFORE_REASON,
+	COLUMN_AFTER_REASON,
+	COLUMN_NONE
 };
 
 struct metric {
@@ -79,7 +96,7 @@ struct metric {
 	enum metric_unit unit;
 	enum metric_shown shown;
 	const char *place; /* the member that names the port or the switch that it is about */
-	bool has_no_column; /* in sweep.csv, whose columns are released */
+	enum metric_column column;
 };
 
 /* A sweep runs no command, and so has only the second. */

@@ -123,9 +123,13 @@ static void sweep_write_csv(FILE *out, const void *data)
 	}
 	fputs("seed,status", out);
 	for (const struct metric *metric = metrics; metric->key; metric++)
-		if (!metric->has_no_column)
+		if (metric->column == COLUMN_BEFORE_REASON)
 			fprintf(out, ",%s", metric->key);
-	fputs(",reason\n", out);
+	fputs(",reason", out);
+	for (const struct metric *metric = metrics; metric->key; metric++)
+		if (metric->column == COLUMN_AFTER_REASON)
+			fprintf(out, ",%s", metric->key);
+	fputc('\n', out);
 
 	for (const struct sweep_run *run = table->runs; run < table->runs + table->count; run++) {
 		if (!run->done)
@@ -137,9 +141,12 @@ static void sweep_write_csv(FILE *out, const void *data)
 		}
 		fprintf(out, "%" PRIu64 ",%s,", run->seed, status_of(run));
 		for (const struct metric *metric = metrics; metric->key; metric++)
-			if (!metric->has_no_column)
+			if (metric->column == COLUMN_BEFORE_REASON)
 				fprintf(out, "%s,", member_text(run->result, metric->key));
 		write_reason(out, run);
+		for (const struct metric *metric = metrics; metric->key; metric++)
+			if (metric->column == COLUMN_AFTER_REASON)
+				fprintf(out, ",%s", member_text(run->result, metric->key));
 		fputc('\n', out);
 	}
 }

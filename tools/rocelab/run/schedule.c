@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * When each flow sends: at its time; a burst, a gap after the last was acknowledged; and a
- * step of a collective, when the data that it passes on has arrived. The run is over when
+ * slice of a collective, when the data that it passes on has arrived. The run is over when
  * nothing is being sent and nothing is due, so a failure ends all that waits for it.
  *
  * It also adds up, for each flow, the time for which that has waited for the machine.
@@ -12,29 +12,27 @@
 #include <sys/param.h>
 
 #include "model/paths.h"
+#include "run/agenda.h"
+#include "run/dependencies.h"
 #include "run/schedule.h"
+#include "run/training.h"
 
 /* An engine that is behind starts so many messages, and then looks at what has arrived. */
 #define START_BATCH 64
 
 struct progress {
 	uint64_t posted_bytes, acknowledged_bytes;
+	uint64_t
+		arrived_bytes; /* in whole messages, or of a flow that is no collective's, all or none */
+	uint64_t
+		idle_ns; /* between the runs of a job's collective; meanwhile, less the last one's end */
 	uint64_t late_ns; /* on the backend's clock; while under way, less common_late_ns */
 	struct totals totals; /* these two are of a connection's first flow */
 	float reordered_share; /* of its wait for other flows; the mean over its bytes */
-	uint32_t at; /* the flow whose connection its next message takes */
 	bool broken;
 	bool over;
+	bool in_flight; /* one of its ends has yet to see something that it has posted */
 	uint8_t hops;
-	uint8_t awaited; /* flows that have yet to arrive */
-	uint32_t first_waiter; /* a list of those that wait for it, as MAX_AFTER * flow + place */
-	uint32_t next_waiter[MAX_AFTER];
-};
-
-struct due {
-	uint64_t time_ns, turn_ns;
-	float backlog_ns;
-	uint32_t flow;
 };
 
 struct schedule {
@@ -42,58 +40,50 @@ struct schedule {
 	void **engine;
 	struct timer timer;
 	struct progress *flows;
-	uint32_t *arrived; /* flows, by operation */
-	struct due *heap;
+	uint32_t *arrived; /* flows, by operation, in its present run */
+	struct dependencies dependencies;
+	struct training *training;
+	struct agenda agenda;
 	struct turns *turns; /* by node */
-	size_t heap_count, active;
+	size_t in_flight; /* flows */
 	size_t sending; /* flows that wait for an ACK */
 	uint64_t common_late_ns;
 };
 
-static bool is_before(const struct due *a, const struct due *b)
-{
-	if (a->time_ns != b->time_ns)
-		return a->time_ns < b->time_ns;
-	return a->turn_ns != b->turn_ns ? a->turn_ns < b->turn_ns : a->flow < b->flow;
-}
-
 static uint64_t next_due_ns(const struct schedule *s)
 {
-	return s->heap_count ? run_clock_ns(s->run, s->heap->time_ns) : NEVER;
+	return s->agenda.count ? run_clock_ns(s->run, s->agenda.items->time_ns) : NEVER;
 }
 
-/* A flow is in the heap at most once. */
-static void push(struct schedule *s, uint32_t flow, uint64_t model_ns)
+static void add_due(struct schedule *s, struct due due)
 {
-	const struct run *run = s->run;
-	const struct turn turn = path_take_turn(run->routing, s->turns,
-						&run->lab->flows[s->flows[flow].at], model_ns);
-	const struct due due = { .time_ns = model_ns,
-				 .turn_ns = turn.at_ns,
-				 .backlog_ns = turn.backlog_ns,
-				 .flow = flow };
-	size_t at = s->heap_count++;
-
-	for (; at && is_before(&due, &s->heap[(at - 1) / 2]); at = (at - 1) / 2)
-		s->heap[at] = s->heap[(at - 1) / 2];
-	s->heap[at] = due;
+	agenda_push(&s->agenda, due);
 	run_set_timer(s->run, &s->timer, next_due_ns(s));
 }
 
-static struct due pop(struct schedule *s)
+/* Its next message. */
+static void push(struct schedule *s, uint32_t flow, uint64_t model_ns)
 {
-	const struct due first = *s->heap, last = s->heap[--s->heap_count];
-	size_t at = 0;
+	const struct run *run = s->run;
+	const struct turn turn =
+		path_take_turn(run->routing, s->turns, &run->lab->flows[flow], model_ns);
 
-	for (size_t child; (child = 2 * at + 1) < s->heap_count; at = child) {
-		child += child + 1 < s->heap_count &&
-			 is_before(&s->heap[child + 1], &s->heap[child]);
-		if (!is_before(&s->heap[child], &last))
-			break;
-		s->heap[at] = s->heap[child];
-	}
-	s->heap[at] = last;
-	return first;
+	add_due(s, (struct due){ .time_ns = model_ns,
+				 .turn_ns = turn.at_ns,
+				 .backlog_ns = turn.backlog_ns,
+				 .index = flow });
+}
+
+static void release(struct dependencies *dependencies, uint32_t flow, uint64_t model_ns)
+{
+	push(owner_of(dependencies, struct schedule, dependencies), flow,
+	     model_ns + dependencies->lab->flows[flow].delay_ns);
+}
+
+void schedule_wake(struct schedule *s, uint32_t rank, uint64_t due_ns)
+{
+	add_due(s, (struct due){
+			   .time_ns = due_ns, .turn_ns = due_ns, .index = rank, .is_rank = true });
 }
 
 void schedule_late(struct schedule *s, uint32_t flow, uint64_t late_ns)
@@ -120,8 +110,21 @@ static void stop_sending(struct schedule *s)
 
 static void stop_if_idle(struct schedule *s)
 {
-	if (!s->active && !s->heap_count)
+	if (!s->in_flight && !s->agenda.count)
 		s->run->backend->stop(s->run);
+}
+
+/* This comes after all that follows from a change has become due. */
+static void update_flight(struct schedule *s, uint32_t flow)
+{
+	struct progress *progress = &s->flows[flow];
+	bool in_flight = !progress->over &&
+			 progress->posted_bytes > MIN(progress->acknowledged_bytes,
+						      s->run->outcome->flows[flow].delivered_bytes);
+
+	s->in_flight += in_flight - progress->in_flight;
+	progress->in_flight = in_flight;
+	stop_if_idle(s);
 }
 
 static void end_flow(struct schedule *s, uint32_t flow)
@@ -129,69 +132,85 @@ static void end_flow(struct schedule *s, uint32_t flow)
 	s->flows[flow].late_ns += s->common_late_ns;
 	s->flows[flow].over = true;
 	s->run->flows_over++;
-	s->active--;
-	stop_if_idle(s);
 }
 
-/* The time that the engine takes to set its data up is no part of it. */
-static void begin_operation(struct schedule *s, uint32_t index)
+static uint64_t bytes_of_run(const struct lab *lab, const struct flow *flow)
 {
-	const struct operation *op = &s->run->lab->operations[index];
-	uint64_t *start_ns = &s->run->outcome->operations[index].start_ns;
-
-	if (s->run->engine->prepare)
-		s->run->engine->prepare(*s->engine, index);
-	*start_ns = op->wait_ns + (op->follows ? run_model_now_ns(s->run) : 0);
-	for (uint32_t flow = op->first_flow; flow < op->first_flow + op->flow_count; flow++)
-		if (!s->flows[flow].awaited)
-			push(s, flow, *start_ns + op->step_ns);
+	return flow->bytes / lab->operations[flow->operation].runs;
 }
 
-static void end_operation(struct schedule *s, uint32_t index)
+static void prepare(struct schedule *s, uint32_t operation)
+{
+	if (s->run->engine->prepare)
+		s->run->engine->prepare(*s->engine, operation);
+}
+
+static void launch(struct schedule *s, uint32_t index, uint64_t start_ns)
+{
+	const struct lab *lab = s->run->lab;
+	const struct operation *op = &lab->operations[index];
+
+	s->run->outcome->operations[index].start_ns = start_ns;
+	for (uint32_t i = op->first_flow; i < op->first_flow + op->flow_count; i++)
+		dependencies_allow(&s->dependencies, i,
+				   bytes_of_run(lab, &lab->flows[i]) / lab->flows[i].burst_bytes,
+				   start_ns + op->launch_ns);
+}
+
+void schedule_begin_operation(struct schedule *s, uint32_t operation, uint64_t start_ns)
+{
+	prepare(s, operation);
+	launch(s, operation, start_ns);
+}
+
+static void end_operation(struct schedule *s, uint32_t index, uint64_t now)
 {
 	struct operation_result *result = &s->run->outcome->operations[index];
 	const struct lab *lab = s->run->lab;
 
-	result->time_ns = MAX(run_model_now_ns(s->run) - result->start_ns, 1);
+	s->arrived[index] = 0;
+	now = MAX(now, result->start_ns + 1);
+	result->time_ns += now - result->start_ns;
 	if (s->run->engine->verify)
-		result->wrong_words = s->run->engine->verify(*s->engine, index);
-	if (index + 1 < lab->operation_count && lab->operations[index + 1].follows)
-		begin_operation(s, index + 1);
-}
+		result->wrong_words += s->run->engine->verify(*s->engine, index);
 
-/* Those that wait for a flow's arrival, or for its ACK. */
-static void release_waiters(struct schedule *s, uint32_t flow, bool acknowledged, uint64_t delay_ns)
-{
-	for (uint32_t id = s->flows[flow].first_waiter; id != NONE;
-	     id = s->flows[id / MAX_AFTER].next_waiter[id % MAX_AFTER]) {
-		uint32_t waiter = id / MAX_AFTER;
-		bool needs_ack = s->run->lab->flows[waiter].after_ack & BIT(id % MAX_AFTER);
-
-		if (needs_ack == acknowledged && !--s->flows[waiter].awaited)
-			push(s, waiter, run_model_now_ns(s->run) + delay_ns);
+	if (lab->operations[index].communicator != NONE) {
+		training_operation_ended(s->training, index, now);
+	} else if (index + 1 < lab->operation_count && lab->operations[index + 1].follows) {
+		/* The time that the engine takes to set its data up is no part of either. */
+		prepare(s, index + 1);
+		launch(s, index + 1, run_model_now_ns(s->run) + lab->operations[index + 1].wait_ns);
 	}
 }
 
-static void pass_on(struct schedule *s, uint32_t flow, uint32_t operation)
+static void note_arrival(struct schedule *s, uint32_t index)
 {
-	const struct operation *op = &s->run->lab->operations[operation];
+	const struct lab *lab = s->run->lab;
+	const struct flow *flow = &lab->flows[index];
+	struct progress *progress = &s->flows[index];
+	uint64_t now = run_model_now_ns(s->run);
 
-	release_waiters(s, flow, false, op->step_ns);
-	if (++s->arrived[operation] == op->flow_count)
-		end_operation(s, operation);
+	dependencies_arrived(&s->dependencies, index, now);
+	if (flow->operation == NONE || progress->arrived_bytes % bytes_of_run(lab, flow))
+		return;
+	if (progress->arrived_bytes < flow->bytes)
+		progress->idle_ns -= now;
+	if (++s->arrived[flow->operation] == lab->operations[flow->operation].flow_count)
+		end_operation(s, flow->operation, now);
 }
 
 /* A flow is over when both of its ends have seen all of it. */
 static void end_if_whole(struct schedule *s, uint32_t flow)
 {
 	struct flow_result *result = &s->run->outcome->flows[flow];
-	uint64_t bytes = s->run->lab->flows[flow].bytes;
+	uint64_t bytes = s->run->lab->flows[flow].bytes, now;
 
 	if (s->flows[flow].over || s->flows[flow].acknowledged_bytes < bytes ||
 	    result->delivered_bytes < bytes)
 		return;
-	result->fct_ns = MAX(run_model_now_ns(s->run) - result->start_ns, 1);
-	release_waiters(s, flow, true, 0);
+	now = run_model_now_ns(s->run);
+	result->fct_ns = MAX(now - result->start_ns - s->flows[flow].idle_ns, 1);
+	dependencies_acknowledged(&s->dependencies, flow, now);
 	end_flow(s, flow);
 }
 
@@ -199,21 +218,17 @@ void schedule_delivered(struct schedule *s, uint32_t index, uint64_t bytes)
 {
 	const struct flow *flow = &s->run->lab->flows[index];
 	uint64_t delivered = s->run->outcome->flows[index].delivered_bytes += bytes;
+	struct progress *progress = &s->flows[index];
 
 	s->run->delivered_bytes += bytes;
-	if (delivered < flow->bytes) {
-		if (flow->steps > 1 && delivered == s->flows[index].posted_bytes &&
-		    !s->flows[index].over)
-			push(s, index,
-			     run_model_now_ns(s->run) +
-				     s->run->lab->operations[flow->operation].step_ns);
-		return;
+	if (delivered - progress->arrived_bytes ==
+	    (flow->operation == NONE ? flow->bytes : flow->burst_bytes)) {
+		progress->arrived_bytes = delivered;
+		note_arrival(s, index);
+		end_if_whole(s, index);
 	}
-	if (flow->operation != NONE)
-		pass_on(s, index, flow->operation);
-	else
-		release_waiters(s, index, false, 0);
-	end_if_whole(s, index);
+	if (delivered == progress->posted_bytes)
+		update_flight(s, index);
 }
 
 void schedule_acknowledged(struct schedule *s, uint32_t index, uint64_t bytes)
@@ -222,14 +237,18 @@ void schedule_acknowledged(struct schedule *s, uint32_t index, uint64_t bytes)
 	struct progress *progress = &s->flows[index];
 
 	progress->acknowledged_bytes += bytes;
+	if (flow->operation != NONE && progress->acknowledged_bytes % flow->burst_bytes == 0 &&
+	    progress->acknowledged_bytes < progress->posted_bytes)
+		schedule_round_trip(s, index);
 	if (progress->acknowledged_bytes < progress->posted_bytes)
 		return;
 	if (progress->acknowledged_bytes == flow->bytes)
 		end_if_whole(s, index);
-	else if (flow->steps == 1)
+	else if (flow->operation == NONE)
 		push(s, index, run_model_now_ns(s->run) + flow->gap_ns);
 	schedule_round_trip(s, index);
 	stop_sending(s);
+	update_flight(s, index);
 }
 
 /* So has its connection. */
@@ -243,56 +262,64 @@ void schedule_failed(struct schedule *s, const struct message *message)
 	if (s->flows[flow].acknowledged_bytes < s->flows[flow].posted_bytes)
 		stop_sending(s);
 	end_flow(s, flow);
+	update_flight(s, flow);
+}
+
+static void note_first_message(struct schedule *s, uint32_t index)
+{
+	const struct flow *flow = &s->run->lab->flows[index];
+
+	s->flows[index].late_ns -= s->common_late_ns;
+	if (flow->operation != NONE || flow->wait_count)
+		s->run->outcome->flows[index].start_ns = run_model_now_ns(s->run);
 }
 
 static int send_next(struct schedule *s, uint32_t index, struct error *err)
 {
 	const struct flow *flow = &s->run->lab->flows[index];
 	struct progress *progress = &s->flows[index];
-	const struct flow *at = &s->run->lab->flows[progress->at];
-	const struct message message = {
-		index, progress->posted_bytes,
-		MIN(flow->bytes - progress->posted_bytes, flow_message_bytes(flow)), at->connection
-	};
+	const struct message message = { index, progress->posted_bytes,
+					 MIN(flow->bytes - progress->posted_bytes,
+					     flow_message_bytes(flow)),
+					 flow->connection };
 
-	/* An earlier step has failed. */
+	/* An earlier message has failed. */
 	if (progress->over)
 		return 0;
-	if (flow->steps > 1)
-		progress->at = at->onward;
-	if (!message.offset) {
-		s->active++;
-		progress->late_ns -= s->common_late_ns;
-		if (flow->operation != NONE || flow->after[0] != NONE)
-			s->run->outcome->flows[index].start_ns = run_model_now_ns(s->run);
-	}
+	if (!message.offset)
+		note_first_message(s, index);
+	else if (flow->operation != NONE && message.offset % bytes_of_run(s->run->lab, flow) == 0)
+		progress->idle_ns += run_model_now_ns(s->run);
 	if (progress->acknowledged_bytes == progress->posted_bytes && !s->sending++)
 		s->run->backend->set_busy(s->run, true);
 	progress->posted_bytes += message.bytes;
+	update_flight(s, index);
 	if (!s->flows[message.connection].broken)
 		return s->run->engine->post(*s->engine, &message, err);
 	schedule_failed(s, &message);
 	return 0;
 }
 
-/* What follows a step of a collective waits for only half of its round trip. */
+/* What follows a slice of a collective waits for only half of its round trip. */
 static void note_start(struct schedule *s, const struct due *due, uint64_t now)
 {
 	uint64_t late_ns = now - MIN(now, run_clock_ns(s->run, due->turn_ns));
 
-	schedule_late(s, due->flow,
-		      s->run->lab->flows[due->flow].operation == NONE ? late_ns : 2 * late_ns);
+	if (!due->is_rank)
+		schedule_late(s, due->index,
+			      s->run->lab->flows[due->index].operation == NONE ? late_ns :
+										 2 * late_ns);
 }
 
 static void note_reordering(struct schedule *s, const struct due *due, uint64_t now)
 {
-	const struct flow *flow = &s->run->lab->flows[due->flow];
+	const struct flow *flow = &s->run->lab->flows[due->index];
 	uint64_t bytes = flow_message_bytes(flow);
 	double late_ns = (double)(now - MIN(now, run_clock_ns(s->run, due->time_ns))) /
 			 (double)s->run->outcome->dilation;
 
-	s->flows[due->flow].reordered_share += (float)(reordered_share(late_ns, due->backlog_ns) *
-						       (double)bytes / (double)flow->bytes);
+	s->flows[due->index].reordered_share += (float)(reordered_share(late_ns, due->backlog_ns) *
+							(double)bytes / (double)flow->bytes);
 }
 
 /* Arrivals go before a message that is due, if its turn is yet to come. */
@@ -301,17 +328,19 @@ static int on_timer(struct timer *timer, struct error *err)
 	struct schedule *s = owner_of(timer, struct schedule, timer);
 
 	for (int i = 0; i < START_BATCH; i++) {
-		const struct due due = pop(s);
+		const struct due due = agenda_pop(&s->agenda);
 		uint64_t now;
 
-		if (send_next(s, due.flow, err))
+		if (due.is_rank)
+			training_wake(s->training, due.index, due.time_ns);
+		else if (send_next(s, due.index, err))
 			return -1;
 		now = run_now_ns(s->run);
-		if (!s->run->virtual_time) {
+		if (!s->run->virtual_time && !due.is_rank) {
 			note_start(s, &due, now);
 			note_reordering(s, &due, now);
 		}
-		if (!s->heap_count || run_clock_ns(s->run, s->heap->turn_ns) > now)
+		if (!s->agenda.count || run_clock_ns(s->run, s->agenda.items->turn_ns) > now)
 			break;
 	}
 	run_set_timer(s->run, &s->timer, next_due_ns(s));
@@ -326,7 +355,7 @@ struct totals schedule_totals(const struct schedule *s, uint32_t connection)
 
 bool schedule_has_more(const struct schedule *s)
 {
-	return s->heap_count;
+	return s->agenda.count;
 }
 
 bool schedule_has_started(const struct schedule *s, uint32_t flow)
@@ -337,27 +366,13 @@ bool schedule_has_started(const struct schedule *s, uint32_t flow)
 static void add_flow(struct schedule *s, uint32_t index)
 {
 	const struct flow *flow = &s->run->lab->flows[index];
-	uint64_t messages = howmany(flow_step_bytes(flow), flow_message_bytes(flow));
-	struct progress *progress = &s->flows[index];
+	struct totals *totals = &s->flows[flow->connection].totals;
 
 	s->run->all_bytes += flow->bytes;
 	s->run->outcome->flows[index].start_ns = flow->start_ns;
-	for_each_step(s->run->lab->flows, index, at) {
-		struct totals *totals = &s->flows[s->run->lab->flows[at].connection].totals;
-
-		totals->bytes += flow_step_bytes(flow);
-		totals->messages += messages;
-	}
-
-	progress->at = index;
-	progress->hops = path_between(s->run->routing, flow->src, flow->dst).hops;
-	for (uint32_t i = 0; i < MAX_AFTER; i++) {
-		if (flow->after[i] == NONE)
-			continue;
-		progress->awaited++;
-		progress->next_waiter[i] = s->flows[flow->after[i]].first_waiter;
-		s->flows[flow->after[i]].first_waiter = MAX_AFTER * index + i;
-	}
+	totals->bytes += flow->bytes;
+	totals->messages += howmany(flow->bytes, flow_message_bytes(flow));
+	s->flows[index].hops = path_between(s->run->routing, flow->src, flow->dst).hops;
 }
 
 struct schedule *schedule_open(struct run *run, void **engine)
@@ -367,11 +382,11 @@ struct schedule *schedule_open(struct run *run, void **engine)
 
 	*s = (struct schedule){ .run = run, .engine = engine, .timer = { on_timer, NEVER } };
 	s->flows = checked(calloc(lab->flow_count + 1, sizeof(*s->flows)));
-	s->heap = checked(calloc(lab->flow_count + 1, sizeof(*s->heap)));
+	s->dependencies = (struct dependencies){ .lab = lab, .release = release };
+	dependencies_init(&s->dependencies);
+	s->training = training_open(run);
 	s->turns = checked(calloc(lab->node_count, sizeof(*s->turns)));
 	s->arrived = checked(calloc(lab->operation_count + 1, sizeof(*s->arrived)));
-	for (uint32_t i = 0; i < lab->flow_count; i++)
-		s->flows[i].first_waiter = NONE;
 	for (uint32_t i = 0; i < lab->flow_count; i++)
 		add_flow(s, i);
 	return s;
@@ -394,16 +409,17 @@ void schedule_load(struct schedule *s)
 	size_t count = 0;
 
 	for (uint32_t i = 0; i < lab->flow_count; i++)
-		if (lab->flows[i].operation == NONE && !s->flows[i].awaited)
+		if (lab->flows[i].operation == NONE)
 			order[count++] = i;
 	qsort_r(order, count, sizeof(*order), by_start, lab->flows);
 	for (size_t i = 0; i < count; i++)
-		push(s, order[i], lab->flows[order[i]].start_ns);
+		dependencies_allow(&s->dependencies, order[i], 1, lab->flows[order[i]].start_ns);
 	free(order);
 
 	for (uint32_t i = 0; i < lab->operation_count; i++)
-		if (!lab->operations[i].follows)
-			begin_operation(s, i);
+		if (!lab->operations[i].follows && lab->operations[i].communicator == NONE)
+			schedule_begin_operation(s, i, lab->operations[i].wait_ns);
+	training_load(s->training);
 }
 
 void schedule_begin(struct schedule *s)
@@ -418,19 +434,18 @@ static int by_share(const void *a, const void *b)
 }
 
 /*
- * From its start, which for a step of a collective includes the delay before it. One that
+ * From its start, which for a flow of a collective includes the delay before it. One that
  * is unfinished would have taken its ideal time at least.
  */
 static double time_taken_ns(const struct schedule *s, uint32_t index)
 {
 	const struct flow_result *result = &s->run->outcome->flows[index];
 	const struct flow *flow = &s->run->lab->flows[index];
-	uint32_t operation = flow->operation;
 	uint64_t end_ns = s->run->outcome->end_ns;
 
 	return (double)((result->fct_ns ?:
 				 MAX(end_ns - MIN(end_ns, result->start_ns), flow->ideal_ns)) +
-			(operation == NONE ? 0 : s->run->lab->operations[operation].step_ns));
+			flow->delay_ns);
 }
 
 /* Its time with nothing else in the fabric. The ideal one is as if it had no bursts. */
@@ -438,10 +453,19 @@ static double time_alone_ns(const struct run *run, const struct flow *flow)
 {
 	uint64_t gaps = howmany(flow->bytes, flow->burst_bytes ?: flow->bytes) - 1;
 
-	if (!gaps)
+	if (!gaps || flow->operation != NONE)
 		return (double)flow->ideal_ns;
 	return (double)(flow->ideal_ns + gaps * flow->gap_ns) +
 	       (double)gaps * path_between(run->routing, flow->src, flow->dst).round_trip_ns;
+}
+
+/* The slices of a collective wait for the machine at the same time. Each stage adds to that. */
+static double weight_of_lateness(const struct lab *lab, const struct flow *flow)
+{
+	const struct operation *op =
+		flow->operation == NONE ? NULL : &lab->operations[flow->operation];
+
+	return op ? fmin((double)op->stages / op->slices, 1) : 1;
 }
 
 /* By how much the order of late starts may have changed the mean of the flows' times. */
@@ -475,14 +499,15 @@ void schedule_end(struct schedule *s)
 	shares = checked(calloc(outcome->flow_count + 1, sizeof(*shares)));
 
 	/* Some may have been due before the stop. */
-	for (size_t i = 0; i < s->heap_count; i++)
-		note_start(s, &s->heap[i], end_ns);
+	for (size_t i = 0; i < s->agenda.count; i++)
+		note_start(s, &s->agenda.items[i], end_ns);
 
 	for (uint32_t i = 0; i < outcome->flow_count; i++) {
 		const struct progress *progress = &s->flows[i];
 		bool under_way = progress->posted_bytes && !progress->over;
 		double time_ns = time_taken_ns(s, i),
-		       late_ns = (double)(progress->late_ns + (under_way ? s->common_late_ns : 0)) /
+		       late_ns = (double)(progress->late_ns + (under_way ? s->common_late_ns : 0)) *
+				 weight_of_lateness(s->run->lab, &s->run->lab->flows[i]) /
 				 (double)outcome->dilation;
 
 		if (!(late_ns > 0))
@@ -508,7 +533,9 @@ void schedule_close(struct schedule *s)
 		return;
 	free(s->arrived);
 	free(s->turns);
-	free(s->heap);
+	free(s->agenda.items);
+	dependencies_free(&s->dependencies);
+	training_close(s->training);
 	free(s->flows);
 	free(s);
 }

@@ -18,9 +18,13 @@ void schedule_end(struct schedule *schedule);
 void schedule_close(struct schedule *schedule);
 
 struct totals schedule_totals(const struct schedule *schedule, uint32_t connection);
-/* Whether a message is waiting for nothing but its time. */
+/* Whether a message or a rank is waiting for nothing but its time. */
 bool schedule_has_more(const struct schedule *schedule);
 bool schedule_has_started(const struct schedule *schedule, uint32_t flow);
+
+/* For training.c, in the modelled time. */
+void schedule_wake(struct schedule *schedule, uint32_t rank, uint64_t due_ns);
+void schedule_begin_operation(struct schedule *schedule, uint32_t operation, uint64_t start_ns);
 
 /* What an engine reports: bytes that the receiver has in order, and that the sender knows of. */
 void schedule_delivered(struct schedule *schedule, uint32_t flow, uint64_t bytes);

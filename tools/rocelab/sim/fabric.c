@@ -8,6 +8,7 @@
 #include "lib/kernel/qdisc.h"
 #include "model/device_settings.h"
 #include "model/dilate.h"
+#include "model/server.h"
 #include "sim/fabric.h"
 #include "sys/profiles.h"
 #include "sys/rocewire.h"
@@ -15,15 +16,31 @@
 /* The modules count in nanoseconds, and at 400gbit a frame takes 22. This makes them picoseconds. */
 #define DILATION 1000
 
-static struct shim_next_hops look_up(const struct shim_router *shim, uint32_t address)
+static struct shim_next_hops look_up(const struct shim_router *shim, uint32_t daddr, uint32_t saddr,
+				     unsigned int ifindex)
 {
 	const struct sim_netns *netns = owner_of(shim, struct sim_netns, shim);
-	uint32_t host = address - netns->first_address;
+	uint32_t host = daddr - netns->first_address;
 	const struct group *group =
 		&netns->routes
 			 ->groups[host < netns->host_count ? netns->routes->group_of[host] : 0];
 
 	return (struct shim_next_hops){ group->ports, group->count, FIRST_INDEX };
+}
+
+static struct shim_next_hops look_up_in_server(const struct shim_router *shim, uint32_t daddr,
+					       uint32_t saddr, unsigned int ifindex)
+{
+	static const uint32_t first;
+	const struct sim_netns *netns = owner_of(shim, struct sim_netns, shim);
+	uint32_t dst = daddr - netns->first_address, src = saddr - netns->first_address,
+		 port = NONE;
+	const struct routing *routing = netns->routing;
+
+	if (dst < netns->host_count && src < netns->host_count)
+		port = server_next_port(routing->lab, ifindex - FIRST_INDEX, routing->hosts[src],
+					routing->hosts[dst]);
+	return (struct shim_next_hops){ &first, port != NONE, FIRST_INDEX + port };
 }
 
 void sim_fabric_reroute(struct sim_fabric *fabric, const unsigned int *down)
@@ -45,7 +62,8 @@ static int make_switch(struct sim_fabric *fabric, uint32_t node, struct error *e
 	struct values settings = settings_for_switch(&fabric->routing, node, fabric->dilation);
 	struct sim_netns *netns = &fabric->switches[node];
 
-	netns->shim.lookup = look_up;
+	netns->shim.lookup = fabric->lab->nodes[node].in_server ? look_up_in_server : look_up;
+	netns->routing = &fabric->routing;
 	netns->first_address = fabric->first_address;
 	netns->host_count = fabric->lab->host_count;
 	netns->generic = add_netns(&netns->shim);

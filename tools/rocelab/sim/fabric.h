@@ -11,6 +11,7 @@
 /* The namespace of a switch, or that of all hosts. */
 struct sim_netns {
 	struct shim_router shim;
+	const struct routing *routing;
 	const struct router *routes;
 	uint32_t first_address, host_count;
 	struct generic generic; /* its ->nl takes rtnetlink too */

@@ -6,7 +6,7 @@
 
 #include "kernel/tx_socket.h"
 #include "kernel/verbs.h"
-#include "model/tensors.h"
+#include "model/collective/tensors.h"
 #include "run/rc/rc.h"
 #include "vm/memory_need.h"
 

@@ -102,7 +102,8 @@ static __always_inline void ip_forward(struct sk_buff *skb, const struct net *ne
 	const unsigned int ttl_at = offsetof(struct iphdr, ttl);
 	u8 *ip = skb->data;
 	struct shim_next_hops hops =
-		fib_lookup(net, get_unaligned_be32(ip + offsetof(struct iphdr, daddr)));
+		fib_lookup(skb->dev, get_unaligned_be32(ip + offsetof(struct iphdr, daddr)),
+			   get_unaligned_be32(ip + offsetof(struct iphdr, saddr)));
 
 	if (unlikely(!hops.count || ip[ttl_at] <= 1)) {
 		shim_frame_counts.unrouted++;

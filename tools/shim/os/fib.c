@@ -10,7 +10,8 @@ unsigned int roce_route_find(struct roce_route *route, const struct sk_buff *skb
 	const struct roce_tuple tuple = roce_outer_tuple(pkt);
 
 	if (pkt->version == 4)
-		route->v4.hops = fib_lookup(dev_net(skb->dev), get_unaligned_be32(&tuple.dst));
+		route->v4.hops = fib_lookup(skb->dev, get_unaligned_be32(&tuple.dst),
+					    get_unaligned_be32(&tuple.src));
 	route->paths = route->v4.hops.count;
 	return route->paths;
 }

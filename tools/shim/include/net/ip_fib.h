@@ -15,10 +15,12 @@ struct fib_result {
 struct flowi6 {
 };
 
-/* @daddr is in the machine's byte order. */
-static inline struct shim_next_hops fib_lookup(const struct net *net, u32 daddr)
+/* The addresses are in the machine's byte order. */
+static inline struct shim_next_hops fib_lookup(const struct net_device *in, u32 daddr, u32 saddr)
 {
-	return net->router->lookup(net->router, daddr);
+	const struct shim_router *router = dev_net(in)->router;
+
+	return router->lookup(router, daddr, saddr, in->ifindex);
 }
 
 /* As in the kernel, equal next hops share the range of a hash's top 31 bits, in their order. */
