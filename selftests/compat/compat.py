@@ -25,6 +25,7 @@ from lib.mesh import Mesh
 from lib.netns import InitialNetns, Netns
 from lib.nic import Connection, Nic
 from lib.programs import job, pair
+from lib.servers import nccl, pci
 from lib.switch import SLOW, Switch
 from lib.system import ROOT, attempt, run
 from lib.wire import Wire
@@ -286,6 +287,30 @@ def the_result_of_a_simulated_run():
     pinned("simulated.json", fields("result.json", {**parts, "fidelity": result["fidelity"]}) |
            values("machine", {"backend": result["machine"]["backend"]}) |
            values("stall", {"cause": result["stall"]["cause"]}))
+
+
+@case()
+def a_lab_file_with_servers_and_jobs():
+    result = sim(DATA / "servers.yaml")
+    facts = fields("result.json",
+                   {key: result[key] for key in ("jobs", "step_ns", "network_share")})
+    facts |= {f"node {port['node']}" for port in result["ports"]}
+    facts |= {f"algorithm {row['algorithm']}" for row in result["collectives"]}
+    facts |= {f"group {row['group']}" for job in result["jobs"] for row in job["collectives"]}
+    facts |= {f"activity {span['activity']}" for span in result["jobs"][0]["timeline"]}
+    facts |= {f"plot-timeline-1.csv {column}"
+              for column in columns(result.directory / "plot-timeline-1.csv")}
+    pinned("servers.yaml", facts)
+
+
+@case()
+def json_of_topo():
+    nic = pci("nic", 3, '<nic><net name="a" speed="1"/></nic>')
+    slow = nccl(pci("switch", 1, pci("gpu", 2, width=8), nic) + pci("gpu", 4), pci("gpu", 5))
+    shown, found = (json.loads(attempt(f"rocectl -j topo {verb} --nccl -", slow).stdout)
+                    for verb in ("show", "check"))
+    pinned("topo.json", fields("topo show", shown) | fields("topo check", found)
+           | {f"kind {finding['severity']} {finding['kind']}" for finding in found})
 
 
 @case()

@@ -15,7 +15,8 @@ SMALL = {
     "dual-rail": "size=400kb", "headroom": "", "incast": "senders=3 size=1mb", "noisy-link": "",
     "oscillation": "size=1mb", "parking-lot": "size=500kb", "polarization": "size=1mb burst=500kb",
     "rail-256": "servers=4 size=16kb", "scale-up": "", "storm": "", "victim": "size=1mb",
-    "ultra-ethernet": "hosts=8 size=400kb",
+    "ultra-ethernet": "hosts=8 size=400kb", "affinity": "size=200kb",
+    "shared-spine": "gradients=200kb",
 }
 
 

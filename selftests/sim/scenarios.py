@@ -14,7 +14,7 @@ from lib.system import ROOT, run
 @case()
 def all_are_listed():
     names = [path.stem for path in (ROOT / "tools/rocelab/scenarios").glob("*.yaml")]
-    equal(len(names), 16, "scenarios")
+    equal(len(names), 18, "scenarios")
     contains(run("rocelab list"), *(f"{name}\n  " for name in names))
 
 
@@ -134,6 +134,42 @@ def noisy_link():
     record("noisy-link retransmissions", on=retried["retransmits"], off=bare["retransmits"])
     record("noisy-link round trip", on=light, off=strong)
     near(strong - light, 2 * (100 - 10), 0.1, "what strong FEC adds to a round trip")
+
+
+@case()
+def affinity():
+    """PCIe carries 24 GB/s here, a root complex 5/6 of that, and the link between sockets 10."""
+    def rates(settings=""):
+        result = lossless(sim("affinity", settings))
+        return [2**23 / time for time in result.times], result
+
+    got, result = rates()
+    for i, (what, want) in enumerate({"own": 24, "acs": 10, "shared": 12}.items()):
+        for rate in got[2 * i:2 * i + 2]:
+            near(rate, want, 0.1, what)
+    near(min(got[6:8]), 12, 0.1, "the slower of a GPU and the one that it forwards for")
+    near(got[8], 24, 0.1, "beside the wrong socket")
+    near(got[9], 10, 0.1, "the wrong socket")
+    near(result.payload("s0x6", "s0x0"), 2**23, 0.01, "what PXN sent over NVLink")
+    record("affinity", own=got[0], acs=got[2], shared=got[4], forwards=got[6], socket=got[9])
+
+    got, result = rates("acs=off pxn=off")
+    near(min(got[2:4]), 24, 0.1, "without ACS")
+    near(result.payload("s0c1", "s0c0"), 2 * 2**23, 0.01, "what crossed between the sockets")
+
+
+@case()
+def shared_spine():
+    def steps(settings=""):
+        result = lossless(sim("shared-spine", f"gradients=4mb {settings}"))
+        return [job["step_ns"] for job in result["jobs"]], result["jobs"][0]["busiest_link"]
+
+    shared, link = steps()
+    apart, sprayed = steps("a=h0,h2,spine0 b=h1,h3,spine1")[0], steps("balance=spray")[0]
+    check(min(shared) > 1.4 * max(apart), f"{shared} is not much more than {apart}")
+    near(max(sprayed), max(apart), 0.05, "the step with spraying")
+    contains(link["node"] + link["port"], "spine")
+    record("shared spine", shared=shared[0], partitions=apart[0], spray=sprayed[0])
 
 
 main()
