@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lib.measured import Measurements
 
+import server_tables
 import tables
 from page import Rows
 
@@ -50,12 +51,18 @@ def sections(kernel: str) -> dict[str, Section]:
         "setup": Section(with_labs("lab_setup.py"), [tables.setup]),
         "peers": Section(with_labs("peers.py"), [tables.mix, tables.peers], ("NS3", "HTSIM")),
         "fat-tree": Section(with_labs("sim_growth.py"), [tables.fat_tree]),
+        "busbw": Section(cases("sim/nccl_tests", "eight_gpus"), [server_tables.bus_bandwidth]),
+        "across": Section(with_labs("gpu_servers.py") + ["across"],
+                          [server_tables.across_servers, server_tables.by_size]),
+        "job": Section(with_labs("gpu_servers.py") + ["job"], [server_tables.large_job],
+                       ("AICB_WORKLOAD",)),
         "ring": Section(cases("sim/large", "a_ring"), [tables.large_ring]),
         "agreement": Section(cases("rocelab/agreement", "mean_completion"), [tables.agreement]),
         "ns3": Section(cases("sim/ns3", "pfc_alone", "dcqcn"), [tables.ns3, tables.ns3_flows]),
         "polarization": Section(cases("sim/load_balancing", "polarization", "lucky_hash"),
                                 [tables.polarization]),
         "allreduce": Section(cases("sim/collectives", "allreduce"), [tables.allreduce]),
-        "scenarios": Section(cases("sim/scenarios", "victim", "scale_up", "noisy_link") +
+        "scenarios": Section(cases("sim/scenarios", "victim", "scale_up", "noisy_link", "affinity",
+                                   "shared_spine") +
                              ["rocelab/kernel_only:rail_health"], [tables.scenarios]),
     }

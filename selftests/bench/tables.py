@@ -271,7 +271,11 @@ def scenarios(measured: Measurements) -> Rows:
     def both(name: str) -> tuple[float, float]:
         return measured[name]["on"], measured[name]["off"]
 
+    def rates(name: str) -> list[str]:
+        return [f"{measured['affinity'][key]:.1f}" for key in (name, "own")]
+
     aware, blind = both("rail-health time")
+    spine = measured["shared spine"]
     return [["Scenario", "Metric", "With", "Without"],
             ["`victim`, `cc=none`", "The victim's time, with and without `sfc`",
              *map(duration, both("victim time"))],
@@ -282,5 +286,12 @@ def scenarios(measured: Measurements) -> Rows:
              *map(count, both("noisy-link retransmissions"))],
             ["", "A round trip, with light FEC and retry, and with strong FEC",
              *map(duration, both("noisy-link round trip"))],
+            ["`affinity`", "A GPU's GB/s with ACS, against a NIC of its own", *rates("acs")],
+            ["", "With a shared NIC", *rates("shared")],
+            ["", "While it forwards for a neighbour", *rates("forwards")],
+            ["", "On the wrong socket", *rates("socket")],
+            ["`shared-spine`", "A job's step, with and without a spine for each partition",
+             duration(spine["partitions"]), duration(spine["shared"])],
+            ["", "With and without spraying", duration(spine["spray"]), duration(spine["shared"])],
             ["`rail-health`", "The first flow's time, against `health=off`",
              f"{aware / blind:.2f}", "1"]]
