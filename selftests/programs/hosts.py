@@ -96,7 +96,7 @@ def isolated_hosts_leave_the_machine_alone():
     before = machine_state()
     up("isolated")
     equal(machine_state()[1:4], before[1:4], "the machine's devices, rules and routes")
-    equal(on("h1", "ls", "/sys/class/net").split(), ["eth0", "lo"])
+    equal(on("h1", "ls", "--ignore=bonding_masters", "/sys/class/net").split(), ["eth0", "lo"])
 
     servers = [start("exec", host, "ib_write_bw") for host in ("h0", "h1")]
     for host in "h0", "h1":

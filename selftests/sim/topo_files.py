@@ -172,7 +172,7 @@ WRONG = {
     "entities": ("nccl", '<!DOCTYPE system [<!ENTITY a "b">]>' + NCCL, "no declarations"),
     "newer": ("hwloc", HWLOC.replace('"2.0"', '"9.0"'), "refuses it"),
     "sets": ("hwloc", HWLOC.replace(' complete_cpuset="0x2"', ""), "but no complete_cpuset"),
-    "stray": ("hwloc", HWLOC.replace('<object type="PCIDev"', 'x<object type="PCIDev"'), "hwloc re"),
+    "stray": ("hwloc", HWLOC.replace('<object type="PCI', 'x<object type="PCI'), "hwloc re"),
     "short": ("smi", SMI[:SMI.index("NIC2\tSYS")], "ends before the row of NIC2"),
     "wrapped": ("smi", SMI.replace("PIX\tNODE", "PIX\nNODE", 1), ":2: the row of GPU0 has 4 cells"),
     "lopsided": ("smi", SMI.replace("PXB", "PIX", 1), "the way back is not"),

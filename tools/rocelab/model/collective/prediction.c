@@ -16,8 +16,10 @@
 #include "model/collective/plan.h"
 #include "model/paths.h"
 
-/* Later messages only repeat what the second half of these did. */
+/* Later messages only repeat what the second half of these did. Many flows get fewer. */
 #define MOST_MESSAGES 2048
+#define LEAST_MESSAGES 64
+#define MOST_ARRIVALS (1 << 18)
 
 #define ACK_WIRE_BYTES (HEADER_BYTES + 4 + FRAME_OVERHEAD)
 
@@ -192,10 +194,19 @@ static double pass_message(const struct plan *plan, const struct timing *timings
 	return last_ns;
 }
 
+/* Enough of them for the longest wait to come round several times. */
+static uint64_t messages_to_pass(const struct plan *plan)
+{
+	uint64_t enough = MAX(MOST_ARRIVALS / plan->count, LEAST_MESSAGES);
+
+	for (size_t i = 0; i < plan->wait_count; i++)
+		enough = MAX(enough, 8 * (uint64_t)plan->waits[i].lag);
+	return MIN(plan_messages(plan), MIN(enough, MOST_MESSAGES));
+}
+
 static double pass_messages(const struct plan *plan, const struct timing *timings)
 {
-	uint64_t messages = plan_messages(plan), passed = MIN(messages, MOST_MESSAGES),
-		 half = passed / 2;
+	uint64_t messages = plan_messages(plan), passed = messages_to_pass(plan), half = passed / 2;
 	struct history history = { .rows = 2, .width = plan->count };
 	double half_ns = 0, last_ns = 0;
 
