@@ -9,6 +9,9 @@
 #include "lib/server/sources.h"
 #include "lib/text/textfile.h"
 
+/* Only the newest Expat has the 64-bit positions, and a file of 16 MB does not need them. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 struct walk {
 	XML_Parser parser;
 	char *document;
