@@ -140,6 +140,22 @@ EXPORT struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 	return VERBS(ibv_create_ah)(pd, &copy);
 }
 
+/*
+ * On old kernels, such as 5.10, Soft-RoCE's library looks up the neighbour itself, and finds none
+ * for an address of this machine. The kernel only compares the result with its device's own.
+ */
+EXPORT int ibv_resolve_eth_l2_from_gid(struct ibv_context *context, struct ibv_ah_attr *attr,
+				       uint8_t eth_mac[ETHERNET_LL_SIZE], uint16_t *vid)
+{
+	struct sockaddr_in6 peer = { AF_INET6 };
+
+	memcpy(&peer.sin6_addr, attr->grh.dgid.raw, sizeof(peer.sin6_addr));
+	if (vid || !is_other_host((struct sockaddr *)&peer))
+		return VERBS(ibv_resolve_eth_l2_from_gid)(context, attr, eth_mac, vid);
+	memset(eth_mac, 0, ETHERNET_LL_SIZE);
+	return 0;
+}
+
 /* A timeout of 0 is none. */
 EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 {
