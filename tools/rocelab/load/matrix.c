@@ -29,13 +29,6 @@ struct matrix {
 	bool has_priorities;
 };
 
-static bool line_goes_on(const struct matrix *m, unsigned int line_at)
-{
-	const struct line *line = &m->tokens.lines.lines[line_at];
-
-	return m->tokens.at < line->first_word + line->word_count;
-}
-
 static int read_nodes(struct matrix *m)
 {
 	if (token_whole(&m->tokens, "Nodes", 2, MAX_NODES, &m->nodes))
@@ -98,7 +91,7 @@ static int read_connection(struct matrix *m, const char *ends)
 	double start_ps = 0;
 	int ret = read_ends(m, ends, &flow);
 
-	while (!ret && line_goes_on(m, line_at)) {
+	while (!ret && tokens_line_goes_on(tokens, line_at)) {
 		const char *key = token_word(tokens, "a keyword");
 
 		m->has_priorities |= !strcmp(key, "prio");
@@ -127,7 +120,7 @@ static int read_trigger(struct matrix *m)
 	uint64_t id = 0, needed = 1;
 	int ret = 0;
 
-	while (!ret && line_goes_on(m, line_at)) {
+	while (!ret && tokens_line_goes_on(tokens, line_at)) {
 		const char *key = token_word(tokens, "a keyword");
 
 		if (!strcmp(key, "id"))

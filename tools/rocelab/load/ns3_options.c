@@ -25,7 +25,6 @@
 #define TIMELY_MIN_RTT_NS 20000
 
 #define CNP_DSCP 48
-#define MAX_BPS 16000000000000
 #define MAX_THRESHOLD BIT(30)
 
 /* The simulator has no timeout, and its pauses can be long. Only IRN without PFC has one. */

@@ -46,6 +46,13 @@ size_t tokens_on_line(const struct tokens *tokens, bool later)
 		       lines->lines[line].first_word + lines->lines[line].word_count - tokens->at;
 }
 
+bool tokens_line_goes_on(const struct tokens *tokens, size_t line_at)
+{
+	const struct line *line = &tokens->lines.lines[line_at];
+
+	return tokens->at < line->first_word + line->word_count;
+}
+
 int tokens_blame(const struct tokens *tokens)
 {
 	return fail_in(tokens->err, "%.200s:%u", tokens->path, tokens_line(tokens));

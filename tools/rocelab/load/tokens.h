@@ -18,6 +18,8 @@ void tokens_close(struct tokens *tokens);
 unsigned int tokens_line(const struct tokens *tokens);
 /* How many words are left on the line of the next one; with @later, on the line after that. */
 size_t tokens_on_line(const struct tokens *tokens, bool later);
+/* Whether the next word is on this one of ->lines. */
+bool tokens_line_goes_on(const struct tokens *tokens, size_t line_at);
 int tokens_blame(const struct tokens *tokens);
 #define tokens_fail(tokens, ...) (error_set((tokens)->err, __VA_ARGS__), tokens_blame(tokens), -1)
 

@@ -34,7 +34,7 @@ static uint32_t count(struct builder *b, const char *key, uint32_t otherwise)
 
 static uint64_t rate(struct builder *b, const char *key, uint64_t otherwise)
 {
-	return number(b, key, UNIT_RATE, 1000, 16000000000000, otherwise);
+	return number(b, key, UNIT_RATE, 1000, MAX_BPS, otherwise);
 }
 
 static void require(struct builder *b, bool condition, const char *message)
@@ -289,8 +289,7 @@ static void read_plain_servers(struct builder *b, struct rails *r)
 	r->gpus = count(b, "gpus", 8);
 	r->gpus_per_nic = count(b, "gpus-per-nic", 1);
 	if (text && strcasecmp(text, "off"))
-		r->domain_bps =
-			rate(b, "domain-rate", MIN(9 * b->lab->options.rate, 16000000000000));
+		r->domain_bps = rate(b, "domain-rate", MIN(9 * b->lab->options.rate, MAX_BPS));
 	require(b, r->gpus % r->gpus_per_nic == 0, "gpus must be a multiple of gpus-per-nic");
 	for (const char *const *key = KEYS(SERVER_KEYS); *key && !b->failed; key++)
 		if (item_get(b->doc, b->topology, *key))

@@ -6,7 +6,7 @@
 const struct fault_spec fault_kinds[] = {
 	[FAULT_DOWN] = { "link-down" },
 	[FAULT_STORM] = { "pause-storm" },
-	[FAULT_SLOW_RECEIVER] = { "slow-receiver", "rate", UNIT_RATE, 1000, 16000000000000 },
+	[FAULT_SLOW_RECEIVER] = { "slow-receiver", "rate", UNIT_RATE, 1000, MAX_BPS },
 	[FAULT_LOST_CNPS] = { "lost-cnps", "share", UNIT_PERCENT, 0, ROCE_SHARE_ONE },
 };
 

@@ -15,6 +15,7 @@
 #define MAX_KERNEL_SWITCH_PORTS 4095
 #define MAX_PARALLEL 64
 #define MAX_HOST_LINKS 16
+#define MAX_BPS 16000000000000
 #define MAX_FLOWS 1000000
 #define MAX_MESSAGES 250000000 /* of all collectives */
 #define MAX_FLOW_BYTES (64ULL << 30)

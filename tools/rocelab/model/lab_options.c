@@ -21,7 +21,7 @@ static const struct lab_option {
 	{ "engine", AT(engine), UNIT_NUMBER, 1, 0, { "packet", "verbs" } },
 	{ "seed", AT(seed), UNIT_NUMBER, 0, UINT32_MAX },
 	{ "dilation", AT(dilation), UNIT_NUMBER, 1, 1000000000, { "auto" } },
-	{ "rate", AT(rate), UNIT_RATE, 1000, 16000000000000 },
+	{ "rate", AT(rate), UNIT_RATE, 1000, MAX_BPS },
 	{ "delay", AT(delay_ns), UNIT_TIME, 0, SECOND_NS },
 	{ "loss", AT(loss), UNIT_PERCENT, 0, ROCE_SHARE_ONE },
 	{ "ber", AT(ber), UNIT_BER, 0, ROCEWIRE_MAX_BER },

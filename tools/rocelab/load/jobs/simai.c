@@ -30,17 +30,10 @@ static size_t seek_line(struct reader *r, size_t line)
 	return r->tokens.lines.lines[line].word_count;
 }
 
-static bool line_goes_on(const struct reader *r)
-{
-	const struct line *line = &r->tokens.lines.lines[r->line];
-
-	return r->tokens.at < line->first_word + line->word_count;
-}
-
 static int read_value(struct reader *r, const char *key, uint64_t low, uint64_t high,
 		      uint64_t *value)
 {
-	if (!line_goes_on(r))
+	if (!tokens_line_goes_on(&r->tokens, r->line))
 		return tokens_fail(&r->tokens, "%.64s has no value", key);
 	return token_whole(&r->tokens, key, low, high, value);
 }
@@ -85,7 +78,7 @@ static int read_key(struct reader *r)
 		return read_marks(r, word, is_key(word, "checkpoints"));
 	if (!is_key(word, "vpp") && !is_key(word, "ga") && !is_key(word, "pp_comm"))
 		return tokens_fail(&r->tokens, "the first line has no key \"%.64s\"", word);
-	if (!line_goes_on(r))
+	if (!tokens_line_goes_on(&r->tokens, r->line))
 		return tokens_fail(&r->tokens, "%.64s has no value", word);
 	return token_real(&r->tokens, word, 0, 1e18, &unused);
 }
@@ -209,7 +202,7 @@ static int read_file(struct reader *r)
 
 	seek_line(r, first);
 	token_word(&r->tokens, "the policy");
-	while (line_goes_on(r))
+	while (tokens_line_goes_on(&r->tokens, r->line))
 		if (read_key(r))
 			return -1;
 	return 0;

@@ -11,8 +11,6 @@
 
 #include "load/server/server.h"
 
-#define MAX_BPS 16000000000000
-
 enum tier {
 	TIER_HOST,
 	TIER_GPU,
@@ -30,11 +28,6 @@ struct site {
 	struct error *err;
 	bool failed;
 };
-
-static const struct server_device *gpu_at(const struct site *s, uint32_t index)
-{
-	return &s->spec->inside->devices[s->spec->inside->gpus[index]];
-}
 
 /* It takes @name over. */
 static uint32_t add_node(struct site *s, enum tier tier, char *name)
@@ -92,7 +85,8 @@ static double nvswitch_bps(const struct site *s, uint32_t gpu)
 
 	return spec->nvswitch_bps ?
 		       (double)spec->nvswitch_bps :
-		       on_wire(s, (double)(gpu_at(s, gpu)->nvswitch_links * spec->nvlink_bps));
+		       on_wire(s,
+			       (double)(gpu_at(s->spec, gpu)->nvswitch_links * spec->nvlink_bps));
 }
 
 static double bridge_bps(const struct site *s, uint32_t a, uint32_t b)
@@ -135,7 +129,7 @@ static void add_gpu(struct site *s, uint32_t gpu)
 {
 	uint32_t inner = s->wiring.nodes[s->spec->inside->gpus[gpu]] =
 		add_part(s, TIER_GPU, 'x', gpu);
-	double all_bps = nvswitch_bps(s, gpu) + on_wire(s, (double)gpu_at(s, gpu)->link.bps);
+	double all_bps = nvswitch_bps(s, gpu) + on_wire(s, (double)gpu_at(s->spec, gpu)->link.bps);
 
 	for (uint32_t other = 0; other < s->spec->gpu_count; other++)
 		all_bps += bridge_bps(s, gpu, other);
@@ -154,7 +148,7 @@ static void add_nvlinks(struct site *s)
 				    NONE;
 
 	for (uint32_t gpu = 0; gpu < spec->gpu_count; gpu++) {
-		if (gpu_at(s, gpu)->nvswitch_links)
+		if (gpu_at(s->spec, gpu)->nvswitch_links)
 			s->wiring.to_nvswitch[gpu] = join(s, nodes[gpus[gpu]], nvswitch,
 							  nvswitch_bps(s, gpu), spec->delay_ns);
 		if (s->lab->servers.has_nvls)
@@ -245,7 +239,7 @@ static void lay_out(const struct site *s)
 					   .first_node = s->lab->node_count,
 					   .first_port = lab_port_count(s->lab) };
 	for (uint32_t gpu = 0; gpu < servers->gpus; gpu++) {
-		at_nvswitch += !!gpu_at(s, gpu)->nvswitch_links;
+		at_nvswitch += !!gpu_at(s->spec, gpu)->nvswitch_links;
 		for (uint32_t other = 0; other < gpu; other++)
 			servers->has_bridges |= bridge_bps(s, gpu, other) > 0;
 	}
@@ -263,9 +257,9 @@ static int learn_from_first(const struct site *s)
 	servers->nodes = s->lab->node_count - servers->first_node;
 	servers->ports = lab_port_count(s->lab) - servers->first_port;
 	for (uint32_t gpu = 0; gpu < servers->gpus; gpu++) {
-		servers->gpu[gpu].nic = s->wiring.nodes[gpu_at(s, gpu)->nic];
+		servers->gpu[gpu].nic = s->wiring.nodes[gpu_at(s->spec, gpu)->nic];
 		servers->gpu[gpu].distance =
-			server_distance(inside, inside->gpus[gpu], gpu_at(s, gpu)->nic);
+			server_distance(inside, inside->gpus[gpu], gpu_at(s->spec, gpu)->nic);
 	}
 	return server_make_paths(s->lab, s->spec, &s->wiring, s->err);
 }

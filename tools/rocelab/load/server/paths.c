@@ -30,11 +30,6 @@ static void hop(struct finder *f, uint16_t port)
 		f->path.ports[f->path.hops++] = port;
 }
 
-static const struct server_device *gpu_at(const struct finder *f, uint32_t gpu)
-{
-	return &f->inside->devices[f->inside->gpus[gpu]];
-}
-
 static bool is_cpu(const struct finder *f, uint32_t device)
 {
 	return f->inside->devices[device].kind == DEVICE_CPU;
@@ -112,7 +107,7 @@ static enum distance distance_to(const struct finder *f, uint32_t gpu, uint32_t 
 
 static bool has_gpudirect(const struct finder *f, uint32_t gpu, uint32_t nic)
 {
-	return !gpu_at(f, gpu)->lacks_gpudirect && !f->inside->devices[nic].lacks_gpudirect &&
+	return !gpu_at(f->spec, gpu)->lacks_gpudirect && !f->inside->devices[nic].lacks_gpudirect &&
 	       (int)distance_to(f, gpu, nic) <= f->spec->gdr_level;
 }
 
@@ -151,7 +146,7 @@ static uint32_t nearest_gpu(const struct finder *f, uint32_t nic)
 	uint32_t best = NONE;
 
 	for (uint32_t gpu = 0; gpu < f->spec->gpu_count; gpu++)
-		if (gpu_at(f, gpu)->nic == nic &&
+		if (gpu_at(f->spec, gpu)->nic == nic &&
 		    (best == NONE || distance_to(f, gpu, nic) < distance_to(f, best, nic)))
 			best = gpu;
 	return best;
@@ -168,8 +163,8 @@ static bool takes_pxn(const struct finder *f, uint32_t gpu, uint32_t nic)
 /* With PXN, it takes the NIC on the rail of @target, which is a GPU's place or none. */
 static void outwards(struct finder *f, uint32_t gpu, uint32_t target)
 {
-	uint32_t nic = gpu_at(f, gpu)->nic,
-		 rail = target < f->spec->gpu_count ? gpu_at(f, target)->nic : nic;
+	uint32_t nic = gpu_at(f->spec, gpu)->nic,
+		 rail = target < f->spec->gpu_count ? gpu_at(f->spec, target)->nic : nic;
 
 	if (rail != nic &&
 	    (takes_pxn(f, gpu, rail) || (f->spec->pxn && !f->alone && is_near(f, gpu, rail)))) {
@@ -187,7 +182,7 @@ static void outwards(struct finder *f, uint32_t gpu, uint32_t target)
 
 static void inwards(struct finder *f, uint32_t gpu)
 {
-	uint32_t nic = gpu_at(f, gpu)->nic;
+	uint32_t nic = gpu_at(f->spec, gpu)->nic;
 
 	hop(f, f->wiring->to_leaf[nic] ^ 1);
 	over_pcie(f, nic, f->inside->gpus[gpu], has_gpudirect(f, gpu, nic));

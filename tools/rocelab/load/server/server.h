@@ -33,6 +33,11 @@ struct server_spec {
 	bool pxn;
 };
 
+static inline struct server_device *gpu_at(const struct server_spec *spec, uint32_t index)
+{
+	return &spec->inside->devices[spec->inside->gpus[index]];
+}
+
 /* spec.c. NULL is a failure. */
 struct server_spec *server_spec_read(struct document *doc, struct lab *lab, item *topology,
 				     uint64_t delay_ns);

@@ -7,8 +7,6 @@
 
 #include "load/server/server.h"
 
-#define MAX_BPS 16000000000000
-
 struct reader {
 	struct document *doc;
 	struct lab *lab;
@@ -17,11 +15,6 @@ struct reader {
 	const char *source; /* as the lab names it */
 	const struct gpu_model *model; /* or NULL */
 };
-
-static struct server_device *gpu_at(const struct server_spec *spec, uint32_t index)
-{
-	return &spec->inside->devices[spec->inside->gpus[index]];
-}
 
 /* A name with a slash or a dot is a file. */
 static int read_inside(struct reader *r)

@@ -10,8 +10,6 @@
 #include "model/paths.h"
 #include "model/port_options.h"
 
-#define MAX_BPS 16000000000000
-
 /* It keeps up with all of the switch's ports together. */
 static int add_aggregator(struct lab *lab, uint32_t at, uint32_t number, struct error *err)
 {

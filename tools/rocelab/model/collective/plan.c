@@ -109,22 +109,20 @@ struct plan_size plan_estimate(const struct plan *plan)
 	return (struct plan_size){ flows, flows * steps * cut.slices };
 }
 
-/* The most flows that a slice goes through, one after the other. */
-static uint32_t count_stages(const struct plan *plan)
+/* The operation's are the most flows that a slice goes through, one after the other. */
+static void find_stages(struct plan *plan)
 {
-	uint32_t *stages = checked(calloc(plan->count, sizeof(*stages))), most = 0;
+	uint32_t *stages = plan->stages = checked(calloc(plan->count, sizeof(*stages)));
 
+	plan->op.stages = 0;
 	for (size_t i = 0; i < plan->count; i++) {
 		const struct wait *waits = &plan->waits[plan->flows[i].first_wait];
 
 		for (uint32_t k = 0; k < plan->flows[i].wait_count; k++)
 			if (!waits[k].lag)
-				stages[i] = MAX(stages[i], stages[waits[k].flow]);
-		most = MAX(most, stages[i] + 1);
-		stages[i]++;
+				stages[i] = MAX(stages[i], stages[waits[k].flow] + 1);
+		plan->op.stages = MAX(plan->op.stages, stages[i] + 1);
 	}
-	free(stages);
-	return most;
 }
 
 /* As if the lab had no other collective; see aggregation_share_slots(). */
@@ -165,7 +163,7 @@ int plan_make(struct plan *plan, struct error *err)
 		ret = pattern_hierarchy(&b, err);
 	if (!ret) {
 		give_slots(&b);
-		plan->op.stages = count_stages(plan);
+		find_stages(plan);
 	}
 	free(b.ends);
 	free(b.earlier_input);
@@ -176,6 +174,7 @@ int plan_make(struct plan *plan, struct error *err)
 void plan_free(struct plan *plan)
 {
 	free(plan->flows);
+	free(plan->stages);
 	free(plan->waits);
 	free(plan->aggregators);
 }

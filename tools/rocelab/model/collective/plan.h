@@ -19,6 +19,7 @@ struct plan {
 	uint64_t step_ns; /* as the lab gives it, or PROTOCOL_STEP */
 
 	struct flow *flows;
+	uint32_t *stages; /* by flow: how many others its data has been through */
 	struct wait *waits;
 	struct plan_aggregator {
 		uint32_t host, trees;

@@ -24,7 +24,6 @@
 #define ACK_WIRE_BYTES (HEADER_BYTES + 4 + FRAME_OVERHEAD)
 
 struct timing {
-	uint32_t stage;
 	double crossing_ns; /* of one message */
 	double pace_ns; /* from one message to the next */
 	double ready_ns,
@@ -39,18 +38,6 @@ struct links {
 	double *free_ns; /* when all stages so far have left */
 	double *busy_ns;
 };
-
-static void find_stages(const struct plan *plan, struct timing *timings)
-{
-	for (size_t i = 0; i < plan->count; i++) {
-		const struct wait *wait = &plan->waits[plan->flows[i].first_wait];
-
-		for (uint32_t left = plan->flows[i].wait_count; left; left--, wait++)
-			if (!wait->lag)
-				timings[i].stage =
-					MAX(timings[i].stage, timings[wait->flow].stage + 1);
-	}
-}
 
 static void find_readiness(const struct plan *plan, struct timing *timings, size_t index)
 {
@@ -83,7 +70,7 @@ static void load_links(const struct plan *plan, struct timing *timings, uint32_t
 			howmany(flow->burst_bytes, lab->options.payload * lab->options.ack_every);
 		uint32_t ports[MAX_HOPS];
 
-		if (timings[i].stage != stage)
+		if (plan->stages[i] != stage)
 			continue;
 		find_readiness(plan, timings, i);
 		APPEND(loads, count,
@@ -146,11 +133,10 @@ static double time_flows(const struct plan *plan, struct timing *timings)
 			       .busy_ns = checked(calloc(ports, sizeof(double))) };
 	double busiest_ns = 0;
 
-	find_stages(plan, timings);
 	for (uint32_t stage = 0; stage < plan->op.stages; stage++) {
 		load_links(plan, timings, stage, &links);
 		for (size_t i = 0; i < plan->count; i++)
-			if (timings[i].stage == stage)
+			if (plan->stages[i] == stage)
 				time_flow(plan, &plan->flows[i], &links, &timings[i]);
 	}
 	for (size_t port = 0; port < ports; port++)
