@@ -40,14 +40,15 @@ void json_add_string(struct json_object *object, const char *name, const char *t
 
 void json_add_number(struct json_object *object, const char *name, enum unit unit, uint64_t value)
 {
-	struct quantity share = unit_share(unit, value);
-
 	if (unit == UNIT_PERCENT || unit == UNIT_FRACTION || unit == UNIT_FACTOR ||
-	    unit == UNIT_BER)
+	    unit == UNIT_BER) {
+		struct quantity share = unit_share(unit, value);
+
 		json_add(object, name,
 			 checked(json_object_new_double_s(strtod(share.text, NULL), share.text)));
-	else
+	} else {
 		json_add(object, name, checked(json_object_new_uint64(value)));
+	}
 }
 
 struct json_object *json_add_array(struct json_object *object, const char *name)

@@ -23,10 +23,14 @@ void csv_text(FILE *out, const char *text)
 	bool formula = *text && strchr("=+-@\t\r", *text),
 	     quoted = formula || strpbrk(text, ",\"\n\r");
 
-	fprintf(out, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
+	if (!quoted) {
+		fputs(text, out);
+		return;
+	}
+	fputs(formula ? "\"'" : "\"", out);
 	for (; *text; text++)
 		fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
-	fputs(quoted ? "\"" : "", out);
+	fputc('"', out);
 }
 
 /* An ns-3 node keeps its own number, and any other has its place in the lab. */
