@@ -83,7 +83,7 @@ void shim_timer_start(struct hrtimer *timer, u64 when_ns, u64 range_ns)
 	insert(timer);
 }
 
-/* Bring the clock to the start of a slot, and its timers to lower levels. */
+/* Bring the clock to the start of a slot, and its timers to lower levels. Level 0 is due soon. */
 static void cascade(unsigned int level, struct hrtimer *timer)
 {
 	shim_clock_ns = timer->fires_ns >> level * DIGIT_BITS << level * DIGIT_BITS;
@@ -91,6 +91,8 @@ static void cascade(unsigned int level, struct hrtimer *timer)
 	timer->prev->next = NULL;
 	for (struct hrtimer *next; timer; timer = next) {
 		next = timer->next;
+		if (level == 1 && timer->prefetch)
+			timer->prefetch(timer);
 		insert(timer);
 	}
 }

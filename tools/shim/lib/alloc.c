@@ -7,7 +7,7 @@
 
 #include <linux/slab.h>
 
-/* A large fabric's events go all over its memory, and spend a third of their time on page walks. */
+/* Events go all over a fabric's memory, and would spend up to a third of their time on page walks. */
 static void use_huge_pages(size_t bytes)
 {
 	static size_t allocated_bytes;
@@ -15,7 +15,7 @@ static void use_huge_pages(size_t bytes)
 	char *end = sbrk(0);
 
 	allocated_bytes += bytes;
-	if (end == advised || allocated_bytes < SZ_256M / 4)
+	if (end == advised || allocated_bytes < SZ_1M)
 		return;
 	mallopt(M_TOP_PAD, SZ_32M);
 	if (advised && end > advised)

@@ -4,6 +4,7 @@
 #include <linux/etherdevice.h>
 #include <net/sch_generic.h>
 
+#include "net/prefetch.h"
 #include "shim.h"
 
 #define MAX_LINK_ATTR 63
@@ -92,6 +93,7 @@ void shim_link_up(unsigned int ifindex, const uint8_t *neighbour)
 	memcpy(dev->neighbour, neighbour, ETH_ALEN);
 	dev->flags |= IFF_UP;
 	BUG_ON(dev->netdev_ops->ndo_open(dev));
+	prefetch_arrivals(dev);
 	notifier->notifier_call(notifier, NETDEV_UP, dev);
 }
 

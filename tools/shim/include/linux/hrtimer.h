@@ -26,6 +26,7 @@ struct hrtimer {
 	u64 fires_ns;
 	u64 expires_ns; /* the end of its range */
 	enum hrtimer_restart (*function)(struct hrtimer *timer);
+	void (*prefetch)(const struct hrtimer *timer); /* optional; it may be called shortly before */
 	u32 slot;
 };
 
