@@ -38,9 +38,10 @@ def htsim_instructions(program: Path, work: Path, packets: int) -> int:
     return count
 
 
-def median_usage(command: Command, work: Path) -> dict[str, float]:
-    return sorted((usage(command, work) for _ in range(REPEATS)),
-                  key=lambda used: used["cpu_ns"])[REPEATS // 2]
+def median_usages(commands: list[Command], work: Path) -> list[dict[str, float]]:
+    """The commands take turns, so that a busy spell of the machine falls on all of them."""
+    turns = [[usage(command, work) for command in commands] for _ in range(REPEATS)]
+    return [sorted(runs, key=lambda used: used["cpu_ns"])[REPEATS // 2] for runs in zip(*turns)]
 
 
 def the_mix(ns3: Path, work: Path) -> None:
@@ -50,9 +51,10 @@ def the_mix(ns3: Path, work: Path) -> None:
         shutil.copyfile(MIX / name, work / name)
     (work / "trace.txt").write_text("0\n")
 
-    record("mix sim", **median_usage([*lab, "--sim"], work))
+    ours, theirs = median_usages([[*lab, "--sim"], [ns3, CONFIG]], work)
+    record("mix sim", **ours)
+    record("mix ns3", **theirs)
     flows = len(clean_result(work / "out")["flows"])
-    record("mix ns3", **median_usage([ns3, CONFIG], work))
     expect_flows("ns-3", (work / "fct.txt").read_text().count("\n"), flows)
     record("mix vm", **usage([*lab, "--vm"], work))
     guest = clean_result(work / "out")["machine"]

@@ -13,23 +13,25 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from lib.measured import record  # noqa: E402
 from measure import ROCELAB  # noqa: E402
-from peers import expect_flows, median_usage  # noqa: E402
+from peers import expect_flows, median_usages  # noqa: E402
 
 
 def compare(htsim: Path, name: str, work: Path) -> None:
     matrix = htsim.parent / "connection_matrices" / f"{name}.cm"
 
-    used = median_usage([ROCELAB, "run", "--sim", "ultra-ethernet", "--set", "hosts=128",
-                         "--matrix", matrix, "-o", "out"], work)
+    ours, theirs = median_usages([
+        [ROCELAB, "run", "--sim", "ultra-ethernet", "--set", "hosts=128", "--matrix", matrix,
+         "-o", "out"],
+        [htsim, "-tm", matrix, "-end", "100000"]], work)
+
     result = json.loads((work / "out/result.json").read_text())
     flows = len(result["flows"])
     expect_flows("rocelab", flows - result["unfinished"], flows)
-    record(f"{name} sim", last_ns=result["max_fct_ns"], **used)
+    record(f"{name} sim", last_ns=result["max_fct_ns"], **ours)
 
-    used = median_usage([htsim, "-tm", matrix, "-end", "100000"], work)
     ends = re.findall(r"finished at ([\d.]+)", (work / "output").read_text())
     expect_flows("htsim", len(ends), flows)
-    record(f"{name} htsim", last_ns=1000 * max(map(float, ends)), **used)
+    record(f"{name} htsim", last_ns=1000 * max(map(float, ends)), **theirs)
 
 
 if __name__ == "__main__":
