@@ -23,7 +23,6 @@
 
 /* In hwloc's matrix of bandwidths. */
 #define NVLINK_MBPS 25000
-#define MOST_NVLINKS 18
 
 /* Of its kind, only the most fit count: a server also has a console's display and a management NIC. */
 enum fitness {

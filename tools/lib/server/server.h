@@ -9,6 +9,9 @@
 #define SERVER_MAX_GPUS 64
 #define SERVER_MAX_DEVICES 512
 
+/* No GPU has more. */
+#define MOST_NVLINKS 18
+
 #define NO_DEVICE UINT32_MAX
 #define NO_NUMA (-1)
 

@@ -13,9 +13,6 @@
 
 #define MAX_COLUMNS 128
 
-/* No GPU has more. If all pairs together would need more, the cells count links to an NVSwitch. */
-#define MOST_NVLINKS 18
-
 #define NOT_SHOWN UINT8_MAX
 #define DIGITS "0123456789"
 
@@ -266,6 +263,7 @@ static unsigned int nvswitch_links(const struct matrix *m)
 		for (uint32_t b = 0; b < a; b++)
 			if (m->columns[a].nvlinks[b] != links)
 				return 0;
+	/* If all pairs together would need more, the cells count links to an NVSwitch. */
 	return links * (gpus - 1) > MOST_NVLINKS ? links : 0;
 }
 

@@ -24,12 +24,10 @@
 #define TIMELY_HIGH_NS 500000
 #define TIMELY_MIN_RTT_NS 20000
 
-#define CNP_DSCP 48
 #define MAX_THRESHOLD BIT(30)
 
 /* The simulator has no timeout, and its pauses can be long. Only IRN without PFC has one. */
 #define LONG_TIMEOUT_NS (SECOND_NS / 4)
-#define IRN_TIMEOUT_NS 320000
 
 /* Where a port's feedback does the work of the simulator's ACKs, few others are needed. */
 #define RARE_ACKS 64
@@ -84,7 +82,7 @@ static uint64_t share(const struct options *c, enum ns3_key key)
 
 static uint64_t timeout_ns(const struct options *c)
 {
-	return c->value[IRN] && !c->value[PFC] ? IRN_TIMEOUT_NS : LONG_TIMEOUT_NS;
+	return c->value[IRN] && !c->value[PFC] ? SELECTIVE_TIMEOUT_NS : LONG_TIMEOUT_NS;
 }
 
 /* A window that shrinks with the rate is the port's. A fixed one is the transport's. */

@@ -7,6 +7,7 @@
 
 #include "load/collective.h"
 #include "load/flow_sizes.h"
+#include "model/address.h"
 
 /* The list is read twice. The first time only counts, so too many flows cost no time or memory. */
 struct traffic {
@@ -262,7 +263,7 @@ static int read_list(struct document *doc, struct lab *lab, item *list, struct t
 		struct pattern p = { doc, lab, traffic, item_at(doc, list, i),
 				     .stream = STREAM_TRAFFIC + i };
 
-		p.flow = (struct flow){ .dport = 4791, .line = item_line(p.node) };
+		p.flow = (struct flow){ .dport = ROCE_UDP_PORT, .line = item_line(p.node) };
 		ret = read_pattern(&p);
 		free(p.from.nodes);
 		free(p.to.nodes);

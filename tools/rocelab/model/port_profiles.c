@@ -9,11 +9,11 @@
 #include <sys/param.h>
 
 #include "model/port_options.h"
+#include "model/transport.h"
 
 /* As in the default profile. */
 #define DATA_QUEUE 3
 #define CNP_QUEUE 7
-#define CNP_DSCP 48
 
 /* Beyond two round trips. With fewer, most frames would cause a credit update. */
 #define CREDIT_FRAMES 32

@@ -6,9 +6,6 @@
 #include "model/paths.h"
 #include "model/transport.h"
 
-/* IRN's, for a connection with many packets in flight. */
-#define SELECTIVE_TIMEOUT_NS 320000
-
 /* On the wire, besides the payload: a packet's headers and trailer, and its feedback. */
 #define ROUND_TRIP_BYTES 180
 

@@ -6,6 +6,12 @@
 
 #include "model/lab.h"
 
+/* As in the default profile. */
+#define CNP_DSCP 48
+
+/* IRN's, for a connection with many packets in flight. */
+#define SELECTIVE_TIMEOUT_NS 320000
+
 static inline unsigned int transport_trailer_bytes(bool has_telemetry)
 {
 	return has_telemetry ? sizeof(struct roce_trailer) : offsetof(struct roce_trailer, hops);

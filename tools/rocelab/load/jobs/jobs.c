@@ -9,6 +9,7 @@
 
 #include "load/collective.h"
 #include "load/jobs/jobs.h"
+#include "model/address.h"
 
 #define MAX_STEPS 10000
 #define MAX_MICRO_BATCHES 10000
@@ -97,9 +98,10 @@ static int read_settings(struct reader *r)
 	r->workload.overlaps = !strcasecmp(overlap, "on");
 	r->job.steps = steps;
 	r->job.jitter = (double)jitter / ROCE_SHARE_ONE;
-	r->terms.common = (struct flow){
-		.start_ns = r->job.start_ns, .dport = 4791, .dscp = dscp, .line = item_line(r->node)
-	};
+	r->terms.common = (struct flow){ .start_ns = r->job.start_ns,
+					 .dport = ROCE_UDP_PORT,
+					 .dscp = dscp,
+					 .line = item_line(r->node) };
 	return 0;
 }
 
