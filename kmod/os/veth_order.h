@@ -8,6 +8,9 @@
 
 #include "os/wakeup.h"
 
+/* How long a port sleeps for room. A thread may empty the backlog, and polling could starve it. */
+#define ROCE_VETH_ROOM_NS	(50 * NSEC_PER_USEC)
+
 struct roce_veth_order {
 	int cpu;			/* whose backlog took our last frame */
 	bool is_virtual;

@@ -20,6 +20,7 @@ KSFT_SKIP = 4
 SO_TIMESTAMPNS = 35
 LONG = bool(os.environ.get("ROCE_LONG"))
 DEBUG_KERNEL = Path("/sys/kernel/debug/kmemleak").exists()
+PREEMPT_RT = "PREEMPT_RT" in os.uname().version
 KERNEL_REPORT = re.compile(r"WARNING:|BUG:|UBSAN:|Oops")
 
 _cases = []

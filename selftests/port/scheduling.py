@@ -7,14 +7,16 @@ import threading
 
 from lib import frames
 from lib.frames import line_rate
-from lib.ktap import (case, check, equal, main, measured_interval, near, need_exact_clock, note,
-                      within)
+from lib.ktap import (PREEMPT_RT, case, check, equal, main, measured_interval, near,
+                      need_exact_clock, note, within)
 from lib.netns import Netns
 from lib.switch import Switch, psns, veth
 from lib.wire import Wire
 
 DEEP = "dscp-map 1:1 2:2 4:4 6:6 queue all pfc on wred off xoff 8mb"
 DSCP_OF = {1: 1, 2: 2, 3: 26, 4: 4, 6: 6, 7: 48}
+# What the guest's CPU can send of the smallest frames. PREEMPT_RT wakes two threads for each.
+TOP_RATE = 25 * 10**6 if PREEMPT_RT else 10**8
 
 
 def backlog(switch, sizes, total):
@@ -95,7 +97,7 @@ def a_group_has_one_share():
     check_shares(switch.wires[1].expect(count), {2: 0.5, 3: 0.25, 4: 0.25})
 
 
-@case(*((rate, size) for rate in (10**4, 10**6, 10**8) for size in (58, 1000, 9000)))
+@case(*((rate, size) for rate in (10**4, 10**6, TOP_RATE) for size in (58, 1000, 9000)))
 def line_rate_holds(rate, size):
     """The smallest frames at the highest rate take the whole CPU, so the test sleeps meanwhile.
 
@@ -107,6 +109,19 @@ def line_rate_holds(rate, size):
     switch.wires[1].resume(3)
     measured_interval(0.02)
     near(line_rate(switch.wires[1].expect(count)), rate, 0.01)
+
+
+@case("100mbit", "100gbit")
+def a_port_sleeps_while_the_receive_backlog_is_full(rate):
+    """With PREEMPT_RT a thread empties that. A port that polled would starve it for 0.95 s."""
+    need_exact_clock()
+    switch = Switch(options=f"rate 10mbit {DEEP}")
+    count = backlog(switch, {3: 58}, 58 * 1500)
+    switch.set("p1", f"rate {rate}")
+    equal(switch.wires[1].take(), [], "frames during the pause")
+    switch.wires[1].resume(3)
+    got = switch.wires[1].expect(count)
+    within(got[-1].time - got[0].time, 0, 0.05, "seconds for all frames")
 
 
 @case()
