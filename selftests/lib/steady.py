@@ -3,6 +3,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from .ktap import LONG, check, measured_interval, until
 from .rdma import HOME, Meter, transfers
@@ -19,6 +20,7 @@ class Steady:
     shares: list
     pauses: int
     paused: float  # the share of the time, for the average sender
+    cpu: float  # the share of the time that the guest was not idle
 
     @property
     def fairness(self):
@@ -27,8 +29,12 @@ class Steady:
 
     def __str__(self):
         return (f"busy {self.busy:.3f}, mean queue {self.mean_queue / 1000:.0f} kB, "
-                f"fairness {self.fairness:.3f}, {self.pauses} pauses for {self.paused:.3f}, shares "
-                + " ".join(f"{share:.3f}" for share in self.shares))
+                f"fairness {self.fairness:.3f}, {self.pauses} pauses for {self.paused:.3f}, "
+                f"CPU {self.cpu:.2f}, shares " + " ".join(f"{share:.3f}" for share in self.shares))
+
+
+def _idle_ns():
+    return float(Path("/proc/uptime").read_text().split()[1]) * 1e9
 
 
 def steady(fabric, pairs, rate, settle=3000, window=16000, program=PROGRAM):
@@ -42,7 +48,7 @@ def steady(fabric, pairs, rate, settle=3000, window=16000, program=PROGRAM):
 
     measured_interval(settle * PACKET_BITS / rate)
     pauses, paused_ns = fabric.total("xoff_events"), fabric.total("pause_sent_ns")
-    began_ns = time.monotonic_ns()
+    began_ns, idle_ns = time.monotonic_ns(), _idle_ns()
     for sender in senders:
         sender.samples.clear()
         sender.sample()
@@ -50,8 +56,9 @@ def steady(fabric, pairs, rate, settle=3000, window=16000, program=PROGRAM):
     for sender in senders:
         sender.sample()
 
+    cpu = 1 - (_idle_ns() - idle_ns) / (time.monotonic_ns() - began_ns)
     paused = (fabric.total("pause_sent_ns") - paused_ns) / (time.monotonic_ns() - began_ns)
     check(all(test.running for test in tests), "a transfer ended early")
     return Steady(bottleneck.rate() / rate, bottleneck.mean_backlog(),
                   [sender.rate() / rate for sender in senders],
-                  fabric.total("xoff_events") - pauses, paused / len(senders))
+                  fabric.total("xoff_events") - pauses, paused / len(senders), cpu)
