@@ -135,6 +135,9 @@ static noinline void widen_slack(struct rocewire *wire, struct rocewire *far, u3
 /* Under memory pressure a flight may keep its size, and at the limit it must shrink. */
 static void set_ceiling(struct rocewire_flight *flight)
 {
+	/* A flight stays full until release() has restarted the queue. */
+	if (unlikely(flight->memory > flight->ceiling))
+		return;
 	if (likely(!roce_memlimit_pressure(flight->memlimit)))
 		flight->ceiling = MAX_MEMORY;
 	else if (!flight->memory || !roce_memlimit_fits(flight->memlimit, 0, false))
