@@ -15,9 +15,13 @@
 
 #include "os/veth_order.h"
 
+/* The idle task may run this, and with PREEMPT_RT that must not raise a softirq. */
 static void run_here(void *wakeup)
 {
-	roce_wake(wakeup);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		roce_wake_at(wakeup, 0, 0);
+	else
+		roce_wake(wakeup);
 }
 
 void roce_veth_order_init(struct roce_veth_order *order, struct roce_wakeup *wakeup)
