@@ -9,6 +9,7 @@ else
 	PATH=$ROOT/../../sbin:$ROOT/../../bin:$PATH
 fi
 export ROCE_GUEST=1 ROCE_CLOCK ROCE_MODULE TERM
+SECOND_CPU=/sys/devices/system/cpu/cpu1/online
 
 # Each open() of a host's file asks the host, and so does each symbolic link. While the guest
 # waits, the instruction clock skips ahead, by seconds if the host is busy. A touch copies what
@@ -50,6 +51,7 @@ run() {
 	echo localhost >/proc/sys/kernel/hostname
 	ip link set lo up && insmod "$ROCE_MODULE" && cd "$directory" &&
 		insmod "${ROCE_MODULE%/*}/wire/rocewire.ko" || return
+	[ ! -e $SECOND_CPU ] || echo 1 >$SECOND_CPU || return
 
 	[ "$ROCE_CLOCK" != instructions ] || keep_programs
 
