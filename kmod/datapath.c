@@ -224,7 +224,7 @@ static __always_inline bool link_is_free(struct roce_port *port, u64 now)
 	if (!roce_veth_claim(&port->veth))
 		return false;
 	if (!roce_veth_has_room(&port->veth)) {
-		roce_wake_at(&port->wakeup, now + ROCE_VETH_ROOM_NS, 0);
+		sleep_until(port, roce_veth_next_try(&port->veth, port->shaper.free_ns, now));
 		return false;
 	}
 	return true;

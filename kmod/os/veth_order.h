@@ -8,12 +8,13 @@
 
 #include "os/wakeup.h"
 
-/* How long a port sleeps for room. A thread may empty the backlog, and polling could starve it. */
-#define ROCE_VETH_ROOM_NS	(50 * NSEC_PER_USEC)
+#define ROCE_VETH_MIN_WAIT_NS	(50 * NSEC_PER_USEC)
+#define ROCE_VETH_MAX_WAIT_NS	(4 * NSEC_PER_MSEC)
 
 struct roce_veth_order {
 	int cpu;			/* whose backlog took our last frame */
 	bool is_virtual;
+	u64 full_ns, full_at;		/* when, and at what progress, it began to wait for room */
 	call_single_data_t call;
 };
 
@@ -37,6 +38,20 @@ static inline bool roce_veth_has_room(const struct roce_veth_order *order)
 {
 	return likely(raw_cpu_read(softnet_data.input_pkt_queue.qlen) <= roce_max_backlog() >> 1) ||
 	       !order->is_virtual;
+}
+
+/*
+ * When to look for room again. @progress is any number that changes with each frame sent.
+ * With PREEMPT_RT, ports that poll can starve the task that empties the backlog. So waits double.
+ */
+static inline u64 roce_veth_next_try(struct roce_veth_order *order, u64 progress, u64 now)
+{
+	if (order->full_at != progress) {
+		order->full_at = progress;
+		order->full_ns = now;
+	}
+	return now + clamp_t(u64, now - order->full_ns, ROCE_VETH_MIN_WAIT_NS,
+			     ROCE_VETH_MAX_WAIT_NS);
 }
 
 #endif /* ROCE_VETH_ORDER_H */

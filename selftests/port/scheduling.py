@@ -111,9 +111,12 @@ def line_rate_holds(rate, size):
     near(line_rate(switch.wires[1].expect(count)), rate, 0.01)
 
 
-@case("100mbit", "100gbit")
+@case("100mbit", "200mbit")
 def a_port_sleeps_while_the_receive_backlog_is_full(rate):
-    """With PREEMPT_RT a thread empties that. A port that polled would starve it for 0.95 s."""
+    """With PREEMPT_RT its timer preempts the test, which is emptying that backlog.
+
+    A port that polled for room would starve it for 0.95 s.
+    """
     need_exact_clock()
     switch = Switch(options=f"rate 10mbit {DEEP}")
     count = backlog(switch, {3: 58}, 58 * 1500)

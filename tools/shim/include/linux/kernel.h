@@ -46,6 +46,7 @@ typedef __s64 s64;
 #define SZ_1G (1 << 30)
 
 #define NSEC_PER_USEC 1000L
+#define NSEC_PER_MSEC 1000000L
 #define NSEC_PER_SEC 1000000000L
 
 #define __init
