@@ -24,6 +24,8 @@ static u64 used_slots[LEVELS * DIGITS / WORD_BITS], used_words[LEVELS];
 
 static bool stopped;
 
+bool shim_timers_prefetch;
+
 /* The modules take a time of 0 for "never yet". */
 u64 shim_clock_ns = NSEC_PER_SEC;
 
@@ -83,16 +85,23 @@ void shim_timer_start(struct hrtimer *timer, u64 when_ns, u64 range_ns)
 	insert(timer);
 }
 
-/* Bring the clock to the start of a slot, and its timers to lower levels. Level 0 is due soon. */
+static noinline void prefetch_for(const struct hrtimer *timer)
+{
+	for (; timer; timer = timer->next)
+		if (timer->prefetch)
+			timer->prefetch(timer);
+}
+
+/* Bring the clock to the start of a slot, and its timers to lower levels. */
 static void cascade(unsigned int level, struct hrtimer *timer)
 {
 	shim_clock_ns = timer->fires_ns >> level * DIGIT_BITS << level * DIGIT_BITS;
 	empty_slot(timer->slot);
 	timer->prev->next = NULL;
+	if (shim_timers_prefetch && level == 1)
+		prefetch_for(timer);
 	for (struct hrtimer *next; timer; timer = next) {
 		next = timer->next;
-		if (level == 1 && timer->prefetch)
-			timer->prefetch(timer);
 		insert(timer);
 	}
 }

@@ -9,6 +9,9 @@
 
 #define CACHE_LINE_BYTES 64
 
+/* So many fit the caches, and asking would only cost instructions. */
+#define FEW_DEVICES 100
+
 static __always_inline void prefetch_range(const void *start, size_t bytes)
 {
 #pragma GCC unroll 8
@@ -30,6 +33,8 @@ static void before_arrival(const struct hrtimer *timer)
 void prefetch_arrivals(struct net_device *dev)
 {
 	struct rocewire *wire = netdev_priv(dev);
+	static unsigned int devices;
 
 	wire->flight.timer.prefetch = before_arrival;
+	shim_timers_prefetch = ++devices > FEW_DEVICES;
 }

@@ -26,9 +26,12 @@ struct hrtimer {
 	u64 fires_ns;
 	u64 expires_ns; /* the end of its range */
 	enum hrtimer_restart (*function)(struct hrtimer *timer);
-	void (*prefetch)(const struct hrtimer *timer); /* optional; it may be called shortly before */
+	void (*prefetch)(const struct hrtimer *timer); /* optional */
 	u32 slot;
 };
+
+/* Whether ->prefetch is called for timers that will soon fire. */
+extern bool shim_timers_prefetch;
 
 /* Times are absolute. A timer with a range fires at the start of it, or now if that has passed. */
 void shim_timer_start(struct hrtimer *timer, u64 when_ns, u64 range_ns);
