@@ -41,7 +41,8 @@ def htsim_instructions(program: Path, work: Path, packets: int) -> int:
 def median_usages(commands: list[Command], work: Path) -> list[dict[str, float]]:
     """The commands take turns, so that a busy spell of the machine falls on all of them."""
     turns = [[usage(command, work) for command in commands] for _ in range(REPEATS)]
-    return [sorted(runs, key=lambda used: used["cpu_ns"])[REPEATS // 2] for runs in zip(*turns)]
+    return [sorted((turn[i] for turn in turns), key=lambda used: used["cpu_ns"])[REPEATS // 2]
+            for i in range(len(commands))]
 
 
 def the_mix(ns3: Path, work: Path) -> None:
