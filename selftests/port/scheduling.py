@@ -15,7 +15,7 @@ from lib.wire import Wire
 
 DEEP = "dscp-map 1:1 2:2 4:4 6:6 queue all pfc on wred off xoff 8mb"
 DSCP_OF = {1: 1, 2: 2, 3: 26, 4: 4, 6: 6, 7: 48}
-# What the guest's CPU can send of the smallest frames. PREEMPT_RT wakes two threads for each.
+# What the guest's CPU can send of the smallest frames. With PREEMPT_RT each costs more.
 TOP_RATE = 25 * 10**6 if PREEMPT_RT else 10**8
 
 
