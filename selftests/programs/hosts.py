@@ -5,10 +5,11 @@
 import json
 import signal
 
-from lib.ktap import case, check, contains, equal, main, need_command, until, within
+from lib.ktap import (case, check, contains, equal, main, need_command, quiet_interval, until,
+                      within)
 from lib.lab import lab_file, machine_state, refused, start
 from lib.programs import (KINDS, NO_ISOLATION, SWITCH, await_server, job, on, pair, sent, up)
-from lib.system import attempt, run
+from lib.system import run
 
 BYTES = 20000
 
@@ -129,17 +130,29 @@ def a_timeout_is_stretched_within_patience_unless_the_lab_sets_it():
     check(int(on("h0", "printenv", "ROCELAB_TIMEOUT_NS")) / 1e9 > window_seconds, "it is too short")
 
 
-@case(*((kind, outlasts) for kind in KINDS for outlasts in (True, False)))
-def a_queue_pair_outlasts_a_storm_by_its_stretched_timeout(kind, outlasts):
-    """By itself it gives up after eight times 4 ms."""
-    up(kind, settings="dilation=2000")
-    program = "ib_write_bw -F -n 5 -u 10"
-    start("exec", "h0", *program.split())
+def rdma_counter(host, name):
+    shown = on(host, "sh", "-c", 'rdma -j statistic show link "$ROCELAB_RDMA_DEVICE/1"')
+    return json.loads(shown)[0][name]
+
+
+@case(*((kind, is_stretched) for kind in KINDS for is_stretched in (True, False)))
+def a_queue_pair_sits_out_a_storm_by_its_stretched_timeout(kind, is_stretched):
+    """Its own is 4 ms, after which Soft-RoCE sends all again."""
+    up(kind, settings="dilation=2000 timeout=33ms")
+    program = "ib_write_bw -F -n 5 -u 10".split()
+    start("exec", "h0", *program)
     await_server("h0", 18515)
-    run("rocelab fault pause-storm h0 --for 500us")
-    plain = [] if outlasts else ["env", "ROCELAB_TIMEOUT_NS=0"]
-    result = attempt(["rocelab", "exec", "h1", *plain, *program.split(), "h0"])
-    equal(result.returncode == 0, outlasts, result.stdout + result.stderr)
+    run("rocelab fault pause-storm h0")
+    plain = [] if is_stretched else ["env", "ROCELAB_TIMEOUT_NS=0"]
+    client = start("exec", "h1", *plain, *program, "h0")
+    until(lambda: rdma_counter("h1", "sent_pkts"), "the first packets")
+    quiet_interval(0.1)
+    equal(rdma_counter("h1", "completer_retry_err") == 0, is_stretched, "whether it only waited")
+    if is_stretched:
+        equal(client.poll(), None, "its status during the storm")
+        run("rocelab fault clear")
+        output, _ = client.communicate()
+        equal(client.returncode, 0, output)
 
 
 @case("real", "model")
