@@ -13,6 +13,8 @@ from lib.programs import SWITCH, doubts, job, listens, pair, up
 from lib.system import run
 
 SLOW = "dilation=2000"
+# An older Soft-RoCE sends its whole window in one softirq, which must not make a frame late.
+SLOWER = "dilation=5000"
 WRITE = "ib_write_bw -F -n 20"
 BYTES = 20 * 65536
 
@@ -20,7 +22,7 @@ BYTES = 20 * 65536
 @case()
 def the_results_have_the_queue_pairs_and_the_captures():
     need_exact_clock()
-    result = job(pair(WRITE) + '; echo kept >"$ROCELAB_FILES/note"', settings=SLOW,
+    result = job(pair(WRITE) + '; echo kept >"$ROCELAB_FILES/note"', settings=SLOWER,
                  more="--pcap h0")
     equal(doubts(result), "")
     only, = result["queue_pairs"]
@@ -107,7 +109,7 @@ def only_rocelab_comes_before_the_users_path():
 @case("", "timeout=33ms")
 def a_storm_that_outlasts_the_timeout_with(setting):
     need_exact_clock()
-    script = pair(WRITE).replace("rocelab exec h1", "rocelab fault pause-storm h0 --for 1ms; "
+    script = pair(WRITE).replace("rocelab exec h1", "rocelab fault pause-storm h0 --for 2ms; "
                                                     "rocelab exec h1")
     result = job(script, settings=f"{SLOW} {setting}")
     equal(result["timeouts"] > 0, not setting, "whether it timed out")
@@ -156,7 +158,7 @@ def the_rate_is_right_or_the_verdict_says_so(machine):
 @case()
 def show_gives_the_verdict_of_a_lab_that_is_up():
     need_exact_clock()
-    up()
+    up(settings=SLOWER)
     contains(run("rocelab show"), "DO NOT TRUST", "nothing crossed a switch")
     run(["bash", "-ec", pair(WRITE)])
     contains(run("rocelab show"), "Fidelity: ok")

@@ -71,11 +71,11 @@ def what_is_written_is_on_the_disk_and_is_read_back():
 
 @case(True, False)
 def the_keep_alive_outlasts_a_storm(is_dilated):
-    """The storm takes 8 s, and the kernel's own keep-alive is 5."""
+    """The storm takes 20 s. With its own keep-alive of 5, Linux gives up within three of them."""
     connect(*[] if is_dilated else ["--keep-alive-tmo=5"])
     state = next(Path("/sys/class/nvme").glob("nvme*/state"))
-    run("rocelab fault pause-storm h0 --for 4ms")
-    quiet_interval(9)
+    run("rocelab fault pause-storm h0 --for 10ms")
+    quiet_interval(19)
     equal(state.read_text() == "live\n", is_dilated, f"the state {state.read_text()}")
 
 
