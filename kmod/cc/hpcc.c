@@ -73,8 +73,14 @@ static void hpcc_start(const struct roce_cc *cc, struct roce_cc_flow *flow, u64 
 	s->load = ROCE_SHARE_ONE;
 }
 
-/* It has no weight if the records cannot be compared. */
-static struct sample measure(const struct roce_cc *cc, u64 before, u64 record, u64 apart_ns)
+/*
+ * It has no weight if the records cannot be compared.
+ *
+ * One waiting packet is no load: paced flows meet by chance. As it is always another flow's, the
+ * fastest would see it least often, and keep more than its share for good.
+ */
+static struct sample measure(const struct roce_cc *cc, u64 before, u64 record, u64 apart_ns,
+			     u32 packet_bytes)
 {
 	struct roce_hop_change change = roce_hop_change(before, record);
 	u32 bdp = roce_cc_bdp(change.bps, cc->base_rtt_ns);
@@ -82,6 +88,8 @@ static struct sample measure(const struct roce_cc *cc, u64 before, u64 record, u
 
 	if (!change.clock_bytes || roce_cc_bdp(change.bps, apart_ns) > ROCE_HOP_SPAN_BYTES)
 		return (struct sample){};
+	if (queued < 2 * packet_bytes)
+		queued = 0;
 	return (struct sample){
 		.load = div_u64((u64)change.sent_bytes * ROCE_SHARE_ONE, change.clock_bytes) +
 			mul_u64_u64_div_u64(queued, ROCE_SHARE_ONE, bdp),
@@ -90,15 +98,17 @@ static struct sample measure(const struct roce_cc *cc, u64 before, u64 record, u
 }
 
 /* Return whether there was anything to learn. */
-static bool update_load(const struct roce_cc *cc, struct state *s, const struct roce_cc_ack *ack)
+static bool update_load(const struct roce_cc *cc, struct roce_cc_flow *flow,
+			const struct roce_cc_ack *ack)
 {
+	struct state *s = roce_cc_priv(flow, struct state);
 	const struct roce_telemetry *telemetry = ack->telemetry;
 	struct sample worst = {};
 	unsigned int i;
 
 	for (i = 0; i < telemetry->hops; i++) {
 		struct sample sample = measure(cc, s->records[i], telemetry->records[i],
-					       ack->sent_ns - s->recorded_ns);
+					       ack->sent_ns - s->recorded_ns, flow->packet_bytes);
 
 		if (s->hops == telemetry->hops && sample.load > worst.load)
 			worst = sample;
@@ -124,7 +134,7 @@ static void hpcc_acked(const struct roce_cc *cc, struct roce_cc_flow *flow,
 	if (ack->sent_ns < s->recorded_ns || !(ends_round || p->fast_react))
 		return;
 	/* With nothing to learn it still increases, or a slowed flow would stay so. */
-	has_load = update_load(cc, s, ack);
+	has_load = update_load(cc, flow, ack);
 	if (!has_load && !ends_round)
 		return;
 
