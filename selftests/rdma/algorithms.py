@@ -4,7 +4,7 @@
 
 from functools import cache
 
-from lib.ktap import LONG, PREEMPT_RT, case, equal, main, need_exact_clock, note, scope, within
+from lib.ktap import LONG, case, equal, main, need_exact_clock, note, scope, within
 from lib.measured import record
 from lib.rdma import Fabric
 from lib.steady import steady
@@ -13,8 +13,8 @@ ALGORITHMS = ("dcqcn", "dctcp", "timely", "hpcc", "nscc", "swift")
 # ib_write_bw can only spin, which is slow on the instruction clock.
 PROGRAMS = {"send": "ib_send_bw -e", "read": "ib_read_bw -e", "write": "ib_write_bw"}
 VERBS = list(PROGRAMS) if LONG else ["read"]
-# With PREEMPT_RT a packet costs more, and at 200mbit the guest's CPU would be the bottleneck.
-RATE = 100_000_000 if PREEMPT_RT else 200_000_000
+# At twice this the guest's CPU would be the bottleneck.
+RATE = 100_000_000
 
 
 @cache
