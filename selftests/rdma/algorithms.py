@@ -15,6 +15,8 @@ PROGRAMS = {"send": "ib_send_bw -e", "read": "ib_read_bw -e", "write": "ib_write
 VERBS = list(PROGRAMS) if LONG else ["read"]
 # At twice this the guest's CPU would be the bottleneck.
 RATE = 100_000_000
+# The packet times that these need to even out the shares with which the senders began.
+SLOW_TO_SETTLE = {"dcqcn": 6000, "nscc": 9000, "dctcp": 12000}
 
 
 @cache
@@ -24,7 +26,8 @@ def incast(cc, verb):
         fabric = Fabric(4)
         fabric.add_ports(f"rate {RATE}bit", "telemetry on" * (cc == "hpcc"), f"cc {cc}")
         result = steady(fabric, [(sender, fabric.hosts[0]) for sender in fabric.hosts[1:]], RATE,
-                        settle=3000, window=6000 if LONG else 3000, program=PROGRAMS[verb])
+                        settle=SLOW_TO_SETTLE.get(cc, 3000), window=6000 if LONG else 3000,
+                        program=PROGRAMS[verb])
         note(f"{cc}: {result}")
         equal((fabric.total("drops"), fabric.retransmissions()), (0, 0), "drops, retransmissions")
     record(f"incast {cc} {verb}", busy=result.busy, mean_queue=result.mean_queue,
