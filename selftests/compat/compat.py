@@ -315,7 +315,11 @@ def json_of_topo():
 
 @case()
 def a_run_of_a_command():
-    result = job(f'{pair("ib_write_bw -F -n 5")}; rocelab exec h0 env >"$ROCELAB_FILES/env"')
+    """A host also talks to itself, so that there is a doubt however fast the machine is."""
+    write = "ib_write_bw -F -n 5"
+    result = job(f'{pair(write)}; {pair(write, "h2", "h2")}; '
+                 'rocelab exec h0 env >"$ROCELAB_FILES/env"')
+    check("h2 talked to itself" in " ".join(result["fidelity"]["doubts"]), "it was not doubted")
     parts = {part: result[part] for part in (
         "command", "hosts", "queue_pairs", "rdma_ns", "rdma_bytes", "goodput", "fidelity")}
     names = re.findall(r"^ROCELAB_\w+", (result.directory / "files/env").read_text(), re.M)
