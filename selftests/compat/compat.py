@@ -24,7 +24,7 @@ from lib.lab import lab, read_table, sim
 from lib.mesh import Mesh
 from lib.netns import InitialNetns, Netns
 from lib.nic import Connection, Nic
-from lib.programs import job, pair
+from lib.programs import doubts, job, pair
 from lib.servers import nccl, pci
 from lib.switch import SLOW, Switch
 from lib.system import ROOT, attempt, run
@@ -319,7 +319,7 @@ def a_run_of_a_command():
     write = "ib_write_bw -F -n 5"
     result = job(f'{pair(write)}; {pair(write, "h2", "h2")}; '
                  'rocelab exec h0 env >"$ROCELAB_FILES/env"')
-    check("h2 talked to itself" in " ".join(result["fidelity"]["doubts"]), "it was not doubted")
+    check("h2 talked to itself" in doubts(result), "it was not doubted")
     parts = {part: result[part] for part in (
         "command", "hosts", "queue_pairs", "rdma_ns", "rdma_bytes", "goodput", "fidelity")}
     names = re.findall(r"^ROCELAB_\w+", (result.directory / "files/env").read_text(), re.M)
