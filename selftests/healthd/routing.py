@@ -163,15 +163,18 @@ def it_removes_only_its_own_routes_also_after_a_kill():
     equal(routing(a0), before[0])
 
 
-@case((1, 0.9, 0.96, 0.96), (3, 0.15, 0.35, UNKNOWN))
-def soft_roce_senders_into_one_port(senders, low, high_mean, high):
+@case((1, 40, 0.9, 0.96, 0.96), (3, 100, 0.15, 0.35, UNKNOWN))
+def soft_roce_senders_into_one_port(senders, mbit, low, high_mean, high):
     """One sender fills the port too, so only DCQCN's marks and queue tell the two apart.
 
     Marks are random, and so is the score's peak between them. It must never make a congested
     rail look better than one of which nothing is known.
+
+    One sender must cause no queue. At 100mbit on Linux 6.1 it keeps up to four packets
+    waiting, which is most of wred-min, and the score rightly falls if a look catches them.
     """
     need_exact_clock()
-    rate = 100_000_000
+    rate = mbit * 1_000_000
     fabric = Fabric(4)
     # At the switch's own rate, a sender would never let the queue of a burst drain.
     fabric.add_ports(switch=f"rate {rate}bit", host=f"rate {rate * 98 // 100}bit")
