@@ -170,11 +170,14 @@ def lacp_states(netns):
 
 @case(("default", "overload"), ("off", "overload"), ("default", "storm"), ("off", "storm"))
 def an_lacp_bond_stays_up_only_with_control_queue(queue, trouble):
-    """The far end gives up on a member after three seconds without LACP."""
+    """The far end gives up on a member after three seconds without LACP.
+
+    The full queue takes five seconds to send, so an LACPDU that finds room in it is late too.
+    """
     links = Links(2, listen=False)
     lacp_bond(links.netns, links.ports)
     lacp_bond(links.outside, ["e0", "e1"])
-    links.netns.add_ports("p*", f"rate 100kbit control-queue {queue} watchdog off queue 0 limit "
+    links.netns.add_ports("p*", f"rate 20kbit control-queue {queue} watchdog off queue 0 limit "
                                 f"10kb {'pfc on' * (trouble == 'storm')}")
     until(lambda: lacp_states(links.outside) == [0x3f] * 2, "the bond", step=0.5)
 
