@@ -28,7 +28,14 @@ def the_results_have_the_queue_pairs_and_the_captures():
     only, = result["queue_pairs"]
     has(only, src="h1", dst="h0", service="rc", bytes=BYTES, packets=BYTES // 1024)
     near(result["goodput"], 100e9 * 1024 / (1024 + 82), 0.03, "the goodput")
-    near(max(float(row["rate"]) for row in result.table("flows.csv")), result["goodput"], 0.05)
+    rows = result.table("flows.csv")
+    near(max(float(row["rate"]) for row in rows), result["goodput"], 0.05)
+    # The time begins when the first packet has arrived, so no rate includes it.
+    starts = [only["first_ns"]] + [int(row["time_ns"]) for row in rows]
+    sampled = sum(int(row["rate"]) * (int(row["time_ns"]) - start_ns)
+                  for row, start_ns in zip(rows, starts))
+    equal((round(sampled / 8e9), round(result["goodput"] * result["rdma_ns"] / 8e9)),
+          (BYTES - 1024,) * 2, "the bytes behind the rates")
     check(result.table("queues.csv"), "no queue was sampled")
     check((result.directory / "h0-s0.pcap").stat().st_size > 50 * BYTES // 1024, "the capture")
     equal((result.directory / "files/note").read_text(), "kept\n")

@@ -107,6 +107,7 @@ struct queue_pair {
 	uint8_t service; /* enum roce_service */
 	uint64_t packets, bytes; /* without ACKs; the payload, each time that it came */
 	uint64_t first_ns, last_ns;
+	uint32_t first_bytes; /* they had come by @first_ns, so a rate since then is without them */
 	uint64_t sampled_bytes;
 };
 

@@ -71,18 +71,23 @@ static void add_queue_pairs(struct json_object *json, const struct results *resu
 
 static void add_totals(struct json_object *json, const struct outcome *outcome)
 {
-	uint64_t first_ns = UINT64_MAX, last_ns = 0, bytes = 0;
+	uint64_t first_ns = UINT64_MAX, last_ns = 0, bytes = 0, first_bytes = 0;
 	double time_ns;
 
 	for (size_t i = 0; i < outcome->queue_pair_count; i++) {
-		first_ns = MIN(first_ns, outcome->queue_pairs[i].first_ns);
-		last_ns = MAX(last_ns, outcome->queue_pairs[i].last_ns);
-		bytes += outcome->queue_pairs[i].bytes;
+		const struct queue_pair *pair = &outcome->queue_pairs[i];
+
+		if (pair->first_ns < first_ns) {
+			first_ns = pair->first_ns;
+			first_bytes = pair->first_bytes;
+		}
+		last_ns = MAX(last_ns, pair->last_ns);
+		bytes += pair->bytes;
 	}
 	time_ns = last_ns > first_ns ? (double)(last_ns - first_ns) : NAN;
 	add_whole(json, "rdma_ns", time_ns);
 	add_count(json, "rdma_bytes", bytes);
-	add_whole(json, "goodput", (double)bytes * 8e9 / time_ns);
+	add_whole(json, "goodput", (double)(bytes - first_bytes) * 8e9 / time_ns);
 }
 
 void programs_add_json(struct json_object *json, const struct results *results)

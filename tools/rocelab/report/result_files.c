@@ -155,7 +155,8 @@ struct transfer transfer_at(const struct results *results, size_t index)
 					  .dst = pair->dst,
 					  .start_ns = pair->first_ns,
 					  .end_ns = pair->last_ns,
-					  .bytes = pair->bytes };
+					  .bytes = pair->bytes,
+					  .start_bytes = pair->first_bytes };
 	}
 	result = &results->outcome->flows[index];
 	return (struct transfer){ .src = results->lab->flows[index].src,
@@ -170,7 +171,7 @@ struct point *series_of_flow(const struct results *results, uint32_t flow, size_
 {
 	const struct outcome *outcome = results->outcome;
 	const struct transfer whole = transfer_at(results, flow);
-	struct flow_sample last = { whole.start_ns };
+	struct flow_sample last = { whole.start_ns, whole.start_bytes };
 	struct point *points = NULL;
 
 	*count = 0;

@@ -118,6 +118,7 @@ struct point {
 struct transfer {
 	uint32_t src, dst;
 	uint64_t start_ns, end_ns, bytes;
+	uint64_t start_bytes; /* what had arrived at @start_ns */
 };
 
 size_t transfer_count(const struct results *results);

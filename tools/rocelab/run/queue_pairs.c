@@ -87,7 +87,8 @@ void queue_pairs_count(struct queue_pair_index *index, struct run *run, const ui
 						 .dst = dst,
 						 .qpn = get_be24(bth + 5),
 						 .service = services[service],
-						 .first_ns = model_ns });
+						 .first_ns = model_ns,
+						 .first_bytes = payload_bytes(frame) });
 	if (!pair) {
 		run->outcome->lost_events++;
 		return;
