@@ -6,6 +6,8 @@ Two hosts send three times a lossy queue's limit to the third, so only pauses th
 cascade through the tunnel can keep it all. The twin's tunnel is on another UDP port.
 """
 
+import struct
+
 from lib import frames
 from lib.ktap import LONG, case, check, contains, equal, has, main, note, until, within
 from lib.overlay import VNI, Overlay
@@ -133,18 +135,26 @@ def balancing_spine(overlay, balance):
     spine.add_ports("d2", "rate 20mbit")
     spine.wait_up("d2")
     spine.rocectl(f"switch set balance {balance} balance-seed {new_seed()}")
-    overlay.leaves[0].ip(f"route replace {overlay.vtep(1)} via 198.19.10.2")
-    # Or the inner flow's hash would cross the veth, as it would no cable.
-    overlay.leaves[0].rocectl("switch set balance ecmp")
     return Wire(elsewhere, "e2")
+
+
+def from_one_outer_port(overlay, sport):
+    """A frame from h0 to h2, as leaf 0 would send it to spine 0.
+
+    No "srcport" range gives one port on every kernel: newer ones include its upper end.
+    """
+    inner = frames.roce(frames.mac(2), frames.mac(0), "198.18.0.2", "198.18.2.2", 200, sport=sport)
+    udp = struct.pack("!HHHHB3xI", 5000, 4789, 16 + len(inner), 0, 0x08, VNI << 8) + inner
+    outer = frames.ipv4(udp, overlay.vtep(0), overlay.vtep(1), frames.Frame(inner).tos, frames.UDP)
+    return frames.ethernet(frames.mac(10), frames.mac(256 + 10), 0x0800, outer)
 
 
 @case(("off", False), ("ecmp", True), ("flowlet", True), ("spray", True))
 def a_spine_spreads_the_flows_of_one_outer_port_with(balance, spreads):
-    overlay = Overlay("vxlan dstport 4789 tos inherit srcport 5000 5001")
+    overlay = Overlay()
     other_way = balancing_spine(overlay, balance)
-    for port in range(64):
-        overlay.send(0, 2, 1, sport=50000 + port, size=200)
+    Wire(overlay.leaves[0], "u0", listen=False).send(
+        *(from_one_outer_port(overlay, 50000 + i) for i in range(64)))
     got = [[], []]
 
     def all_arrived():
