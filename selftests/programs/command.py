@@ -32,10 +32,12 @@ def the_results_have_the_queue_pairs_and_the_captures():
     near(max(float(row["rate"]) for row in rows), result["goodput"], 0.05)
     # The time begins when the first packet has arrived, so no rate includes it.
     starts = [only["first_ns"]] + [int(row["time_ns"]) for row in rows]
-    sampled = sum(int(row["rate"]) * (int(row["time_ns"]) - start_ns)
-                  for row, start_ns in zip(rows, starts))
+    spans = [int(row["time_ns"]) - start_ns for row, start_ns in zip(rows, starts)]
+    sampled = sum(int(row["rate"]) * span for row, span in zip(rows, spans))
     equal((round(sampled / 8e9), round(result["goodput"] * result["rdma_ns"] / 8e9)),
           (BYTES - 1024,) * 2, "the bytes behind the rates")
+    # A row of a few packets would show the wire's jitter as a rate above the link's.
+    check(min(spans) >= 32 * 1024 * 8 / 100, f"a row is shorter than 32 packets: {spans} ns")
     check(result.table("queues.csv"), "no queue was sampled")
     check((result.directory / "h0-s0.pcap").stat().st_size > 50 * BYTES // 1024, "the capture")
     equal((result.directory / "files/note").read_text(), "kept\n")

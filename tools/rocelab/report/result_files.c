@@ -5,11 +5,15 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "report/charts.h"
 #include "report/json_file.h"
 
 #define FIRST_SPORT 10000
+
+/* A wire may be a frame late and not say so. That is 3 % of this many. */
+#define LEAST_TIMED_FRAMES 32
 
 /* What the writers of a run's files are given. */
 struct sources {
@@ -166,6 +170,18 @@ struct transfer transfer_at(const struct results *results, size_t index)
 				  .bytes = result->delivered_bytes };
 }
 
+/* A queue pair's samples are timed by its packets, so a short stretch shows only their jitter. */
+static bool cuts_too_short(const struct results *results, const struct transfer *whole,
+			   uint64_t last_ns, uint64_t time_ns)
+{
+	const struct lab *lab = results->lab;
+	double least_ns = bytes_ns(LEAST_TIMED_FRAMES * lab_largest_packet(lab),
+				   lab_link_of(lab, lab_host_port(lab, whole->dst))->bps);
+
+	return results->outcome->programs.present && time_ns < whole->end_ns &&
+	       (double)MIN(time_ns - last_ns, whole->end_ns - time_ns) < least_ns;
+}
+
 /* The rate at which a flow was delivered, at the end of each stretch of time. */
 struct point *series_of_flow(const struct results *results, uint32_t flow, size_t *count)
 {
@@ -182,7 +198,8 @@ struct point *series_of_flow(const struct results *results, uint32_t flow, size_
 			i++;
 		if (i < outcome->flow_sample_count)
 			sample = outcome->flow_samples[i];
-		if (sample.time_ns <= last.time_ns)
+		if (sample.time_ns <= last.time_ns ||
+		    cuts_too_short(results, &whole, last.time_ns, sample.time_ns))
 			continue;
 		APPEND(points, *count,
 		       (struct point){ (double)sample.time_ns,

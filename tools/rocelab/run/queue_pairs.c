@@ -78,6 +78,7 @@ void queue_pairs_count(struct queue_pair_index *index, struct run *run, const ui
 	};
 	const uint8_t *bth = frame + BTH_AT;
 	unsigned int service = *bth / OPERATIONS;
+	uint32_t bytes = payload_bytes(frame);
 	struct queue_pair *pair;
 
 	if (*bth == ACKNOWLEDGE || service > BTH_UD || service == BTH_RD)
@@ -88,13 +89,13 @@ void queue_pairs_count(struct queue_pair_index *index, struct run *run, const ui
 						 .qpn = get_be24(bth + 5),
 						 .service = services[service],
 						 .first_ns = model_ns,
-						 .first_bytes = payload_bytes(frame) });
+						 .first_bytes = bytes });
 	if (!pair) {
 		run->outcome->lost_events++;
 		return;
 	}
 	pair->packets++;
-	pair->bytes += payload_bytes(frame);
+	pair->bytes += bytes;
 	pair->last_ns = model_ns;
 }
 
