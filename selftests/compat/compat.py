@@ -12,7 +12,6 @@ import os
 import re
 import shutil
 import socket
-import struct
 from pathlib import Path
 
 from lib import frames
@@ -126,7 +125,7 @@ def a_saved_configuration_gains_tunnels_and_the_control_queue():
     """The file was written before either, and p2 has only a rate."""
     netns = configured()
     inner = frames.roce(frames.mac(1), frames.mac(0), "198.18.0.2", "198.18.1.2")
-    vxlan = struct.pack("!HHHHII", 5000, 4789, 16 + len(inner), 0, 8 << 24, 100 << 8) + inner
+    vxlan = frames.vxlan(inner, 100)
     outer = frames.ipv4(vxlan, "198.19.0.1", "198.19.0.2", 26 << 2, socket.IPPROTO_UDP)
     Wire(netns, "p2", listen=False).send(*(
         frames.ethernet(frames.mac(1), frames.mac(0), *frame)

@@ -76,6 +76,11 @@ def roce(dst_mac, src_mac, src, dst, size=1000, dscp=26, ecn=ECT0, psn=0, qpn=17
     return ethernet(dst_mac, src_mac, ethertype, packet + icrc(packet), tags)
 
 
+def vxlan(inner, vni):
+    """A UDP datagram with this frame in it, always from the same port."""
+    return struct.pack("!HHHHB3xI", 5000, 4789, 16 + len(inner), 0, 0x08, vni << 8) + inner
+
+
 def pause(quanta, src=mac(0xfff), dst=PFC_ADDRESS, opcode=0x0101):
     """Quanta maps priorities to times."""
     body = struct.pack("!10H", opcode, sum(1 << prio for prio in quanta),

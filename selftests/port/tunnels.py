@@ -6,8 +6,6 @@ Two hosts send three times a lossy queue's limit to the third, so only pauses th
 cascade through the tunnel can keep it all. The twin's tunnel is on another UDP port.
 """
 
-import struct
-
 from lib import frames
 from lib.ktap import LONG, case, check, contains, equal, has, main, note, until, within
 from lib.overlay import VNI, Overlay
@@ -144,7 +142,7 @@ def from_one_outer_port(overlay, sport):
     No "srcport" range gives one port on every kernel: newer ones include its upper end.
     """
     inner = frames.roce(frames.mac(2), frames.mac(0), "198.18.0.2", "198.18.2.2", 200, sport=sport)
-    udp = struct.pack("!HHHHB3xI", 5000, 4789, 16 + len(inner), 0, 0x08, VNI << 8) + inner
+    udp = frames.vxlan(inner, VNI)
     outer = frames.ipv4(udp, overlay.vtep(0), overlay.vtep(1), frames.Frame(inner).tos, frames.UDP)
     return frames.ethernet(frames.mac(10), frames.mac(256 + 10), 0x0800, outer)
 
